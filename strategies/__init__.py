@@ -1,0 +1,5 @@
+"""Forecasts in; target weights, a backtrader run and fills out."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
