@@ -1,0 +1,9 @@
+from .search import minimize as minimize
+from .space import Choice as Choice
+from .space import Integer as Integer
+from .space import Point as Point
+from .space import Real as Real
+from .space import Space as Space
+from .table import OPTIMIZERS as OPTIMIZERS
+from .trials import Search as Search
+from .trials import Trial as Trial

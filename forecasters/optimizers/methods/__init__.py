@@ -1,0 +1,1 @@
+"""One file for each optimizer: an endless stream of moves, and nothing but what its paper adds."""
