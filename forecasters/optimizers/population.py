@@ -29,7 +29,8 @@ class Population:
         self._history = history
         self.positions = np.array(history.positions)
         self.costs = np.array([trial.cost for trial in history.trials])
-        self.size, self.dimensions = self.positions.shape
+        self.size = len(history.trials)
+        self.dimensions = len(history.space)
 
     @property
     def remaining(self) -> int:
@@ -40,6 +41,11 @@ class Population:
     def generations(self) -> float:
         """How many generations the budget pays for, after the first."""
         return self._history.budget / self.size - 1
+
+    @property
+    def hurried(self) -> bool:
+        """Whether there are too few generations for steps that were sized for hundreds."""
+        return self.generations < 30
 
     @property
     def progress(self) -> float:

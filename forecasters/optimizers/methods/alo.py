@@ -16,18 +16,25 @@ def ant_lions(lions: Population, rng: Generator) -> Iterator[Move]:
     while True:
         fitness = lions.size - lions.ranks
         lion = rng.choice(lions.positions, p=fitness / fitness.sum())
-        ant = (_walk(lion, lions.progress, rng) + _walk(lions.best, lions.progress, rng)) / 2
+        ant = (_walk(lions, lion, rng) + _walk(lions, lions.best, rng)) / 2
         yield Move(int(lions.costs.argmax()), ant, greedy=True)
 
 
-def _walk(lion: np.ndarray, progress: float, rng: Generator) -> np.ndarray:
+def _walk(lions: Population, lion: np.ndarray, rng: Generator) -> np.ndarray:
     """Where a random walk stands by now, once it is stretched across the lion's trap."""
     walks = rng.choice([-1, 1], (WALK_STEPS, len(lion))).cumsum(axis=0)
-    shares = (walks[int(progress * WALK_STEPS)] - walks.min(axis=0)) / np.ptp(walks, axis=0)
-    return lion + (2 * shares - 1) / _shrinkage(progress)
+    now = walks[int(lions.progress * WALK_STEPS)]
+    shares = (now - walks.min(axis=0)) / np.ptp(walks, axis=0)
+    return lion + (2 * shares - 1) / _shrinkage(lions)
 
 
-def _shrinkage(progress: float) -> float:
-    """The paper's I: 1 at first, then 1 + 10^w · t/T with w rising from 2 to 6."""
-    stage = sum(progress > start for start in STAGES)
-    return 1 + 10 ** (stage + 1) * progress if stage else 1
+def _shrinkage(lions: Population) -> float:
+    """The paper's I: 1 at first, then 1 + 10^w · t/T with w rising from 2 to 6.
+
+    That would shut the traps within one generation when hurried, so I is then 1 + t.
+    """
+    if lions.hurried:
+        return 1 + lions.progress * lions.generations
+
+    stage = sum(lions.progress > start for start in STAGES)
+    return 1 + 10 ** (stage + 1) * lions.progress if stage else 1

@@ -9,7 +9,6 @@ from walkcast.forecasters.optimizers.levy import levy_steps
 from walkcast.forecasters.optimizers.population import Move, Population
 
 ALPHA = DELTA = 0.1
-LEVY_SCALE = 0.01
 
 # The paper adds absolute lengths. They are read as on its test range, -100 to 100.
 UNIT = 0.01
@@ -23,9 +22,9 @@ def aquila(flock: Population, rng: Generator) -> Iterator[Move]:
 
 
 def _soar(flock: Population, eagle: int, rng: Generator) -> np.ndarray:
-    """Expanded exploration."""
+    """Expanded exploration, bracketed as in the authors' code."""
     centre = flock.positions.mean(axis=0)
-    return flock.best * (1 - flock.progress) + centre - flock.best * rng.random()
+    return flock.best * (1 - flock.progress) + (centre - flock.best) * rng.random()
 
 
 def _glide(flock: Population, eagle: int, rng: Generator) -> np.ndarray:
@@ -35,7 +34,7 @@ def _glide(flock: Population, eagle: int, rng: Generator) -> np.ndarray:
     angle = 1.5 * np.pi - 0.005 * axes
     spiral = radius * (np.cos(angle) - np.sin(angle))
 
-    levy = LEVY_SCALE * levy_steps(flock.dimensions, rng)
+    levy = levy_steps(flock.dimensions, rng)
     return flock.best * levy + rng.choice(flock.positions) + spiral * rng.random()
 
 
@@ -52,6 +51,6 @@ def _grab(flock: Population, eagle: int, rng: Generator) -> np.ndarray:
     motion = rng.uniform(-1, 1)
     slope = 2 * (1 - flock.progress)
 
-    levy = LEVY_SCALE * levy_steps(flock.dimensions, rng)
+    levy = levy_steps(flock.dimensions, rng)
     tracking = motion * flock.positions[eagle] * rng.random()
     return quality * flock.best - tracking + UNIT * (rng.random() * motion - slope * levy)

@@ -51,11 +51,11 @@ def _pursue(team: Population, member: int, rng: Generator) -> np.ndarray:
 
 
 def _coordinate(team: Population, member: int, rng: Generator) -> np.ndarray:
-    """Step B2: start from the better of two agents, away from the worse and toward the best."""
+    """Step B2: move from the worse of two agents toward the better, and on toward the best."""
     pair = [member, *team.others(member, 1, rng)]
     better, worse = team.positions[sorted(pair, key=team.costs.__getitem__)]
     retreat, approach = rng.random((2, team.dimensions))
-    return better + retreat * (better - worse) + approach * (team.best - better)
+    return team.positions[member] + retreat * (better - worse) + approach * (team.best - better)
 
 
 def _probability(costs: np.ndarray, member: int) -> float:

@@ -8,9 +8,7 @@ from numpy.random import Generator
 from walkcast.forecasters.optimizers.levy import levy_steps
 from walkcast.forecasters.optimizers.population import Move, Population
 
-P = 0.5
 FADS = 0.2
-LEVY_SCALE = 0.05
 
 
 def marine_predators(school: Population, rng: Generator) -> Iterator[Move]:
@@ -25,16 +23,23 @@ def marine_predators(school: Population, rng: Generator) -> Iterator[Move]:
 
 
 def _forage(school: Population, prey: int, rng: Generator) -> np.ndarray:
-    """Brownian prey, then half Lévy prey and half Brownian predators, then Lévy predators."""
+    """Brownian prey, then half Lévy prey and half Brownian predators, then Lévy predators.
+
+    The stride is the paper's P. Its steps do worse than random search when hurried, and are
+    lengthened then.
+    """
     position, elite = school.positions[prey], school.best
+    stride, levy_scale = (1, 1) if school.hurried else (0.5, 0.05)
     brownian = rng.normal(size=school.dimensions)
-    levy = LEVY_SCALE * levy_steps(school.dimensions, rng)
+    levy = levy_scale * levy_steps(school.dimensions, rng)
 
     def as_prey(motion: np.ndarray) -> np.ndarray:
-        return position + P * rng.random(school.dimensions) * motion * (elite - motion * position)
+        step = motion * (elite - motion * position)
+        return position + stride * rng.random(school.dimensions) * step
 
     def as_predator(motion: np.ndarray) -> np.ndarray:
-        return elite + P * _damping(school) * motion * (motion * elite - position)
+        step = motion * (motion * elite - position)
+        return elite + stride * _damping(school) * step
 
     if school.progress < 1 / 3:
         return as_prey(brownian)
