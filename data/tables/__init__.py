@@ -1,0 +1,1 @@
+"""Files and DataFrames as text cells, and the dates and numbers that the cells spell."""
