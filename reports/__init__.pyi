@@ -1,0 +1,10 @@
+from .assessment import Assessment as Assessment
+from .assessment import assess as assess
+from .metrics import score as score
+from .portfolios import performance as performance
+from .report import render as render
+from .spreadsheet import to_csv as to_csv
+from .spreadsheet import write_csv as write_csv
+from .tables import Tables as Tables
+from .tear_sheet import tearsheet as tearsheet
+from .verdict import Verdict as Verdict
