@@ -1,5 +1,7 @@
 from .assessment import Assessment as Assessment
 from .assessment import assess as assess
+from .comparison import compare as compare
+from .components import render_components as render_components
 from .metrics import score as score
 from .portfolios import performance as performance
 from .report import render as render

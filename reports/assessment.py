@@ -1,5 +1,6 @@
 """Everything that is computed from a run's tables, once, for the terminal and the page alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -11,7 +12,7 @@ from walkcast.reports.explanations import explanations
 from walkcast.reports.panel import Array, Forecasts, Moves
 from walkcast.reports.portfolios import Portfolio, performance_table, portfolios
 from walkcast.reports.skill import study
-from walkcast.reports.tables import FORECASTER, HOLD, Tables
+from walkcast.reports.tables import FORECASTER, HOLD, PORTFOLIO, Tables
 from walkcast.reports.verdict import Verdict, edge_labels, judge, skill_labels
 
 SHOWN_ERRORS = ["n", "theil_u", "raw_theil_u", "direction", "coverage", "corrected_p", "verdict"]
@@ -34,6 +35,10 @@ class Assessment:
     forecasts: Forecasts = field(repr=False)
     saved: dict[tuple[str, int], Array] = field(repr=False)
     portfolios: list[Portfolio] = field(repr=False)
+
+    def portfolio(self, row: pd.Series) -> Portfolio:
+        """The curve behind a row of `performance`."""
+        return next(book for book in self.portfolios if book.key == tuple(row[PORTFOLIO]))
 
 
 def assess(tables: Tables) -> Assessment:
@@ -67,16 +72,21 @@ def assess(tables: Tables) -> Assessment:
     )
 
 
-def summarise(skill: pd.DataFrame, performance: pd.DataFrame | None) -> pd.DataFrame:
+def summarise(
+    skill: pd.DataFrame,
+    performance: pd.DataFrame | None,
+    errors: Sequence[str] = SHOWN_ERRORS,
+    trading: Sequence[str] = SHOWN_TRADING,
+) -> pd.DataFrame:
     """One row per model and horizon, with both bases side by side and buy-and-hold below."""
     keys = ["run", *FORECASTER] if "run" in skill else FORECASTER
-    summary = skill[keys + SHOWN_ERRORS]
+    summary = skill[[*keys, *errors]]
     if performance is None:
         return summary
 
     performance = performance.assign(trading=edge_labels(performance))
     for basis, prefix in (("shrunk", ""), ("raw", "raw_")):
         rows = performance[performance["basis"] == basis].set_index(keys)
-        summary = summary.join(rows[[*SHOWN_TRADING, "trading"]].add_prefix(prefix), on=keys)
-    hold = performance.loc[performance["model"] == HOLD, keys + SHOWN_TRADING]
+        summary = summary.join(rows[[*trading, "trading"]].add_prefix(prefix), on=keys)
+    hold = performance.loc[performance["model"] == HOLD, [*keys, *SHOWN_TRADING]]
     return pd.concat([summary, hold], ignore_index=True).astype({"n": "Int64"})

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from walkcast.reports.panel import Grid, Moves, ratio
-from walkcast.reports.portfolios import Portfolio, rows_by_portfolio
-from walkcast.reports.tables import FORECASTER, HOLD, stack
+from walkcast.reports.portfolios import Portfolio
+from walkcast.reports.tables import FORECASTER, HOLD, PORTFOLIO, group_rows, stack
 
 
 def edge_stages(books: list[Portfolio], weights: pd.DataFrame, moves: Moves) -> pd.DataFrame:
@@ -15,7 +15,7 @@ def edge_stages(books: list[Portfolio], weights: pd.DataFrame, moves: Moves) -> 
     overnight gap on every change of weight. `before_costs` is what was really held, with stops,
     caps and the no-trade band, and `after_costs` is what was really earned.
     """
-    grid, targets = Grid(weights, "date", moves.grid), rows_by_portfolio(weights)
+    grid, targets = Grid(weights, "date", moves.grid), group_rows(weights, PORTFOLIO)
     rows = []
     for portfolio in books:
         if portfolio.key[0] == HOLD:
@@ -45,7 +45,7 @@ def edge_stages(books: list[Portfolio], weights: pd.DataFrame, moves: Moves) -> 
 
 def fold_profits(books: list[Portfolio], folds: pd.DataFrame) -> pd.DataFrame:
     """Each fold's error beside the net return from its refit's close to the next refit's."""
-    groups = folds.groupby(FORECASTER).indices
+    groups = group_rows(folds, FORECASTER)
     parts = []
     for portfolio in books:
         if (rows := groups.get(portfolio.key[:2])) is None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from walkcast.reports.tables import BASELINES
+from walkcast.reports.tables import BASELINES, FORECASTER, group_rows
 
 Array = np.ndarray
 
@@ -126,11 +126,9 @@ class Forecasts:
 
     def __init__(self, table: pd.DataFrame) -> None:
         self.grid = Grid(table, "origin")
-        groups = table.groupby(["model", "horizon"], observed=True, sort=False).indices
-        self.rows = {(str(model), int(horizon)): rows for (model, horizon), rows in groups.items()}
+        self.rows = group_rows(table, FORECASTER)
         self.horizons = sorted({horizon for _, horizon in self.rows})
-        in_order = sorted(self.rows, key=lambda key: self.rows[key][0])
-        named = dict.fromkeys(model for model, _ in in_order)
+        named = dict.fromkeys(model for model, _ in self.rows)
         self.models = [model for model in named if model not in BASELINES]
         self.models += [model for model in BASELINES if model in named]
 

@@ -10,7 +10,7 @@ import pandas as pd
 from walkcast.data.errors import InputError
 from walkcast.reports.luck import deflate, mean_interval, sharpe_t
 from walkcast.reports.panel import Array, mean, ratio
-from walkcast.reports.tables import HOLD, PORTFOLIO, Tables
+from walkcast.reports.tables import HOLD, PORTFOLIO, Tables, group_rows
 
 Key = tuple[str, int, str]
 
@@ -87,7 +87,7 @@ def portfolios(tables: Tables) -> list[Portfolio]:
     if tables.equity is None or tables.fills is None or tables.trades is None:
         raise InputError("This run made no trades. Use `walkcast backtest` to trade its forecasts.")
     equity, fills, trades = tables.equity, tables.fills, tables.trades
-    curves, filled, traded = (rows_by_portfolio(table) for table in (equity, fills, trades))
+    curves, filled, traded = (group_rows(table, PORTFOLIO) for table in (equity, fills, trades))
     days, nothing = equity["date"].to_numpy(), np.array([], int)
 
     def column(table: pd.DataFrame, name: str, rows: Array) -> Array:
@@ -126,15 +126,6 @@ def portfolios(tables: Tables) -> list[Portfolio]:
             )
         )
     return books
-
-
-def rows_by_portfolio(table: pd.DataFrame) -> dict[Key, Array]:
-    """The row numbers of each portfolio, in the order in which they first appear."""
-    groups = table.groupby(PORTFOLIO, observed=True, sort=False).indices
-    in_order = sorted(groups.items(), key=lambda group: group[1][0])
-    return {
-        (str(model), int(horizon), str(basis)): rows for (model, horizon, basis), rows in in_order
-    }
 
 
 def returns_of(equity: Array) -> Array:

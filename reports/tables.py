@@ -1,5 +1,6 @@
 """What a run hands to the reports."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -63,3 +64,21 @@ def stack(parts: list[dict[str, Any]]) -> pd.DataFrame:
             for name in parts[0]
         }
     )
+
+
+def split(
+    table: pd.DataFrame, keys: list[str]
+) -> Iterator[tuple[tuple[Any, ...], dict[str, np.ndarray]]]:
+    """Each group's key and columns, without the cost of a frame for each."""
+    columns = {name: table[name].to_numpy() for name in table}
+    for key, rows in group_rows(table, keys).items():
+        yield key, {name: values[rows] for name, values in columns.items()}
+
+
+def group_rows(table: pd.DataFrame, keys: list[str]) -> dict[Any, np.ndarray]:
+    """The row numbers of each group of two or more keys, in order of appearance."""
+    groups = table.groupby(keys, observed=True, sort=False).indices
+    return {
+        tuple(part.item() if isinstance(part, np.generic) else part for part in key): rows
+        for key, rows in sorted(groups.items(), key=lambda group: group[1][0])
+    }

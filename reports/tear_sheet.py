@@ -11,7 +11,7 @@ import pandas as pd
 from walkcast.reports.assessment import Assessment
 from walkcast.reports.luck import ENOUGH_BARS
 from walkcast.reports.portfolios import returns_of
-from walkcast.reports.tables import PORTFOLIO, Tables
+from walkcast.reports.tables import Tables
 from walkcast.reports.verdict import best_portfolio, name
 
 TITLE = "walkcast-title"
@@ -25,7 +25,7 @@ def tearsheet(tables: Tables, assessment: Assessment) -> str | None:
     best = best_portfolio(assessment.performance)
     if best["fills"] == 0 or best["bars"] < ENOUGH_BARS or best["ruined"]:
         return None
-    portfolio = next(book for book in assessment.portfolios if book.key == tuple(best[PORTFOLIO]))
+    portfolio = assessment.portfolio(best)
     dates, per_year = portfolio.dates[1:], portfolio.bars_per_year
 
     import quantstats

@@ -23,6 +23,13 @@ class Verdict:
     skill: bool
     edge: bool | None
 
+    @property
+    def tone(self) -> str:
+        """Good takes every question asked to come out well."""
+        if self.skill and self.edge is not False:
+            return "good"
+        return "unsure" if self.skill or self.edge else "plain"
+
 
 def judge(skill: pd.DataFrame, performance: pd.DataFrame | None) -> Verdict:
     """The verdict on the pooled skill table and the performance table, of one run or of several."""

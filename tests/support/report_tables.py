@@ -1,5 +1,7 @@
 """Seeded run tables with a known amount of skill, made without the engine."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
@@ -76,6 +78,45 @@ def make_tables(
     prices = _long(symbols, date=dates).assign(open=opening.ravel("F"), close=close.ravel("F"))
     trading = _trade(forecasts, symbols, dates, opening, close) if trade else {}
     return Tables(forecasts, prices, **trading, **others)
+
+
+def make_explanations(symbols, models, horizons, years=2, trials=24):
+    """`importance` and `info` for `make_tables`, with every optional part filled in."""
+    rng = np.random.default_rng(0)
+    dates = [f"{2014 + year}-01-01" for year in range(years)]
+    inputs = ["return", "volume", *(f"close:vmd{mode}" for mode in range(1, 7))]
+    importance = pd.MultiIndex.from_product(
+        [symbols, models, horizons, pd.to_datetime(dates), inputs],
+        names=["symbol", "model", "horizon", "fold", "input"],
+    ).to_frame(index=False)
+    importance["importance"] = rng.normal(0.05 * (importance["input"] == "return"), 0.01)
+
+    tuning = []
+    for symbol, model, date in product(symbols, models, dates):
+        sizes = rng.integers(8, 64, trials).tolist()
+        tried = [
+            {"point": {"units": size}, "scores": [1 + rng.random() / size, size], "generation": 0}
+            for size in sizes
+        ]
+        search = {"symbol": symbol, "model": model, "date": date, "optimizer": "mowoa"}
+        search |= {"objectives": ["error", "parameters"], "chosen": tried[0]["point"]}
+        tuning.append(search | {"trials": tried, "front": [0, 1]})
+    fits = [
+        {"symbol": symbol, "model": model, "horizon": horizon, "date": date, "rows": 1008}
+        | {"epochs": 12, "routes": {"imf1": "arima", "imf2": "bigru"}}
+        for symbol, model, horizon, date in product(symbols, models, horizons, dates)
+    ]
+    info = {
+        "settings": {"interval": 0.9, "strategy": "long-flat", "commission_bp": 1.0},
+        "notes": [f"{symbols[0]}: dropped 2 repeated rows."],
+        "failures": [f"{symbols[0]}: a fit of {models[0]} failed."],
+        "seconds": {"fit": 12.5},
+        "model_seconds": {model: 2.0 * step for step, model in enumerate(models, 1)},
+        "ladders": [list(models)],
+        "tuning": tuning,
+        "fits": fits,
+    }
+    return {"importance": importance, "info": info}
 
 
 def make_curve(equity, hold=None, exposure=1.0, riskless=0.0, freq="B"):

@@ -1,0 +1,1 @@
+"""The tabs of report.html, one to a module."""
