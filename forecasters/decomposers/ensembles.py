@@ -19,7 +19,7 @@ from walkcast.forecasters.decomposers.request import (
 
 # Windows are sifted in groups of about this many samples, which stay in the processor's cache.
 GROUP_SAMPLES = 16 * 50 * 256
-MAX_ENSEMBLE_SAMPLES = 500_000_000
+MAX_ENSEMBLE_SAMPLES = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Sifter:
     sifts: int
 
     @property
-    def dtype(self) -> type:
+    def dtype(self) -> type[np.floating]:
         return np.float32 if self.backend == "native" else np.float64
 
     def first_mode(self, signals: np.ndarray) -> np.ndarray:
@@ -124,7 +124,7 @@ def _white_noise(seed: int, length: int, count: int) -> np.ndarray:
 def _noise_modes(
     sifter: Sifter, seed: int, length: int, members: int, modes: int
 ) -> list[np.ndarray]:
-    """The modes of each member's white noise, the first of them scaled to deviation 1."""
-    first, *slower = sifter.modes(_white_noise(seed, length, members), modes)
-    spread = first.std(axis=0)
-    return [first / np.where(spread > 0, spread, 1), *slower]
+    """The modes of each member's white noise, in standard deviations of its first mode."""
+    noises = list(sifter.modes(_white_noise(seed, length, members), modes))
+    spread = noises[0].std(axis=0)
+    return [mode / np.where(spread > 0, spread, 1) for mode in noises]

@@ -10,14 +10,17 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba import extending, types
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 32
 
 # For annotations: these values exist only in compiled code.
 Lanes = Any
 Mask = Any
+
+# Type checkers would take the typing context for an argument that callers pass.
+intrinsic: Any = extending.intrinsic
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _FLAGS = ir.VectorType(ir.IntType(1), WIDTH)
@@ -106,7 +109,7 @@ def where(typing: Any, mask: Any, chosen: Any, other: Any) -> Any:
             select(
                 context, builder, flags, (kind, kind), [builder.extract_value(t, i) for t in pair]
             )
-            for i, kind in enumerate(kinds[0])
+            for i, kind in enumerate(kinds[0].types)
         ]
         return context.make_tuple(builder, kinds[0], fields)
 
@@ -135,7 +138,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, rows: Any, index: Any) -> Any:
-    """A row of a C-ordered float32 array of shape (n, WIDTH). The index is not checked."""
+    """Row `index` of contiguous float32 memory taken as rows of `WIDTH`. Nothing is checked."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values), align=4)

@@ -5,33 +5,47 @@ lanes that turn there. Maxima and minima alternate: the two envelopes need no na
 places at each turn. `due` is the one that owns the next extremum to be met.
 """
 
-import numpy as np
-from numba import njit
+from collections.abc import Callable
+from functools import cache
+from inspect import getsource
+from zlib import crc32
 
+import numpy as np
+
+from walkcast.forecasters.decomposers import edges, lanes, splines
 from walkcast.forecasters.decomposers.edges import Mirrored, begin, mirror
-from walkcast.forecasters.decomposers.lanes import WIDTH, Lanes, anywhere, fill, load, store, where
+from walkcast.forecasters.decomposers.lanes import (
+    WIDTH,
+    Lanes,
+    Mask,
+    anywhere,
+    fill,
+    load,
+    store,
+    where,
+)
 from walkcast.forecasters.decomposers.splines import (
     Front,
     Knot,
     Piece,
     Span,
     advance,
+    compiled,
     height,
     inlined,
     piece,
 )
 
 ALIGNMENT = 64
+Scratch = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def first_modes(signals: np.ndarray, sifts: int) -> np.ndarray:
     """The fastest mode of each column of a C-ordered float32 array; zero for a trend."""
     length = len(signals)
     modes = np.empty_like(signals)
-    rows = _aligned_rows(6 * length)
-    _sift_columns(
-        signals, sifts, modes, rows[:length], rows[length : 2 * length], rows[2 * length :]
-    )
+    scratch = _aligned_rows(length), _aligned_rows(length), _aligned_rows(4 * length)
+    _kernel()(signals, sifts, modes, scratch)
     return modes
 
 
@@ -42,39 +56,49 @@ def _aligned_rows(count: int) -> np.ndarray:
     return raw[start : start - ALIGNMENT].view(np.float32).reshape(count, WIDTH)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
-def _sift_columns(
-    signals: np.ndarray,
-    sifts: int,
-    modes: np.ndarray,
-    signal: np.ndarray,
-    turns: np.ndarray,
-    spans: np.ndarray,
-) -> None:
-    length, count = signals.shape
-    for first in range(0, count, WIDTH):
-        used = min(WIDTH, count - first)
-        for sample in range(length):
-            store(signal, sample, load(signals[sample, first:], 0) if used == WIDTH else fill(0))
-            if used < WIDTH:
-                for lane in range(used):
-                    signal[sample, lane] = signals[sample, first + lane]
+@cache
+def _kernel() -> Callable[..., None]:
+    # numba keys its cache on this file and the closure. The digest adds the files inlined here.
+    digest = crc32("".join(map(getsource, (edges, lanes, splines))).encode())
 
-        oscillating = fill(0) == 0
-        for _ in range(sifts):
-            oscillating = oscillating & (_mark_turns(signal, turns) > 2)
-            if not anywhere(oscillating):
-                break
-            _subtract_mean_envelope(signal, turns, spans)
+    @compiled(cache=True, nogil=True)
+    def sift_columns(signals: np.ndarray, sifts: int, modes: np.ndarray, scratch: Scratch) -> None:
+        _ = digest
+        signal, turns, spans = scratch
+        for first in range(0, signals.shape[1], WIDTH):
+            for sample in range(len(signal)):
+                store(signal, sample, fill(0))
+                _copy_lanes(signals[sample, first:], signal[sample])
 
-        for sample in range(length):
-            mode = where(oscillating, load(signal, sample), 0)
-            if used == WIDTH:
-                store(modes[sample, first:], 0, mode)
-            else:
-                store(signal, sample, mode)
-                for lane in range(used):
-                    modes[sample, first + lane] = signal[sample, lane]
+            oscillating = _sift(signal, turns, spans, sifts)
+            for sample in range(len(signal)):
+                store(signal, sample, where(oscillating, load(signal, sample), 0))
+                _copy_lanes(signal[sample], modes[sample, first:])
+
+    return sift_columns
+
+
+@inlined
+def _copy_lanes(source: np.ndarray, target: np.ndarray) -> None:
+    count = min(len(source), len(target))
+    if count == WIDTH:
+        store(target, 0, load(source, 0))
+    else:
+        for lane in range(count):
+            target[lane] = source[lane]
+
+
+# Not `inlined`: merged into its caller, it compiles to slower code.
+@compiled
+def _sift(signal: np.ndarray, turns: np.ndarray, spans: np.ndarray, sifts: int) -> Mask:
+    """Sift in place. The mask holds where three extrema lasted; other lanes are left with junk."""
+    oscillating = fill(0) == 0
+    for _ in range(sifts):
+        oscillating = oscillating & (_mark_turns(signal, turns) > 2)
+        if not anywhere(oscillating):
+            break
+        _subtract_mean_envelope(signal, turns, spans)
+    return oscillating
 
 
 @inlined

@@ -4,13 +4,16 @@ This is the Thomas algorithm on the slopes at the knots: `advance` eliminates fo
 substitutes backwards.
 """
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from numba import njit
 
 from walkcast.forecasters.decomposers.lanes import Lanes
 
-inlined = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+# These functions allocate nothing, so they need no reference counts (`_nrt`).
+compiled: Any = partial(njit, _nrt=False)
+inlined = compiled(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Knot(NamedTuple):

@@ -24,11 +24,13 @@ def vmd(
         windows = np.hstack([windows[:, :1], windows])
 
     solve = _native if request.backend == "native" else _reference
-    result = np.empty((len(windows), request.modes, request.tail))
+    settings = int(request.modes), float(alpha), float(tolerance)
+    tails = np.empty((len(windows), request.modes, request.tail))
+    centres = np.empty((len(windows), request.modes))
     for row, window in enumerate(windows):
-        modes, centres = solve(window, int(request.modes), float(alpha), float(tolerance))
-        result[row] = modes[np.argsort(-centres, kind="stable"), -request.tail :]
-    return result
+        modes, centres[row] = solve(window, *settings)
+        tails[row] = modes[:, -request.tail :]
+    return tails[np.arange(len(windows))[:, None], np.argsort(-centres, kind="stable")]
 
 
 def _reference(
@@ -42,7 +44,10 @@ def _reference(
 def _native(
     window: np.ndarray, modes: int, alpha: float, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The Fourier transform of a mirrored window is its cosine transform, so all stays real."""
+    """The Fourier transform of a mirrored window is its cosine transform, so all stays real.
+
+    Windows go singly because a batched transform may round its last rows differently.
+    """
     spectra, centres = _settle(dct(window), modes, alpha, tolerance)
     return idct(spectra) + spectra[:, -1:] * _nyquist_wave(len(window)), centres
 
