@@ -102,14 +102,14 @@ def where(typing: Any, mask: Any, chosen: Any, other: Any) -> Any:
     """Choose lane by lane between two numbers or `Lanes`, or two tuples of one kind."""
 
     def select(context: Any, builder: Any, flags: Any, kinds: Any, pair: Any) -> Any:
-        if not isinstance(kinds[0], types.BaseTuple):
+        if not isinstance(pair[0].type, ir.Aggregate):
             both = zip(kinds, pair, strict=True)
             return builder.select(flags, *(_vector(context, builder, *each) for each in both))
         fields = [
             select(
                 context, builder, flags, (kind, kind), [builder.extract_value(t, i) for t in pair]
             )
-            for i, kind in enumerate(kinds[0].types)
+            for i, kind in enumerate(kinds[0])
         ]
         return context.make_tuple(builder, kinds[0], fields)
 
