@@ -1,0 +1,9 @@
+from .decomposers.batch import decompose as decompose
+from .hybrids.names import HYBRIDS as HYBRIDS
+from .hybrids.names import Model as Model
+from .learners.base import Fitted as Fitted
+from .learners.base import Learner as Learner
+from .optimizers.space import Choice as Choice
+from .optimizers.space import Integer as Integer
+from .optimizers.space import Real as Real
+from .rows import Rows as Rows

@@ -1,0 +1,134 @@
+"""Turning a history and its components into rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from walkcast.forecasters.decomposition import Decomposition
+from walkcast.forecasters.history import Array, History, ahead, windows
+from walkcast.forecasters.indicators import indicators
+from walkcast.forecasters.rows import Rows
+from walkcast.forecasters.volatility import Volatility
+
+LIMIT = 5.0
+"""Inputs and labels are clipped at this many standard deviations, so one crash rules no fit."""
+
+SERIES_LAGS = 48
+
+View = Literal["tails", "approximation", "series", "returns"]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """All that a task may know of one symbol. It ends at the last bar that the task may see.
+
+    `tails` is `Decomposition.tails(history)`. The first `skip` origins only feed later ones' lags.
+    `bars` is there for forecasters that read prices themselves.
+    """
+
+    history: History
+    skip: int = 0
+    tails: Array | None = None
+    bars: pd.DataFrame | None = None
+
+    def __len__(self) -> int:
+        return len(self.history) - self.skip
+
+
+@dataclass(frozen=True)
+class Features:
+    """The feature builder. `view` says what is made of the components:
+
+    - `tails`: each one's last values in the origin's own window;
+    - `approximation`: the same for the smooth rest alone, dropping the details;
+    - `series`: each one's last value at each earlier origin, series that sum to the log price;
+    - `returns`: no components or indicators, only the whole window of returns.
+    """
+
+    decomposition: Decomposition | None = None
+    view: View = "tails"
+
+    @property
+    def reach(self) -> int:
+        """Earlier origins whose components a row needs."""
+        return SERIES_LAGS - 1 if self.view == "series" else 0
+
+    def rows(self, samples: Sequence[Sample], horizons: Sequence[int]) -> dict[int, Rows]:
+        """Every origin's row at each horizon. A label that needs a later bar is NaN."""
+        volatilities = [Volatility.of(sample.history) for sample in samples]
+        pairs = list(zip(samples, volatilities, strict=True))
+        rows = Rows.stack([self._unlabelled(*pair, number) for number, pair in enumerate(pairs)])
+
+        def labelled(horizon: int) -> Rows:
+            scale = np.concatenate([own.over(horizon)[sample.skip :] for sample, own in pairs])
+            outcome = np.concatenate([_outcomes(sample, horizon) for sample in samples])
+            target = np.clip(outcome / scale, -LIMIT, LIMIT)
+            return replace(rows, horizon=horizon, scale=scale, target=target)
+
+        return {horizon: labelled(horizon) for horizon in horizons}
+
+    def inputs(self, sample: Sample, volatility: Volatility) -> dict[str, Array]:
+        history = sample.history
+        unit = volatility.over(1)[:, None]
+        if self.view == "returns":
+            return {"return": windows(history.series["close"]) / unit}
+
+        context = {
+            name: values[:, None] for name, values in history.context.items() if name != MEMBER
+        }
+        plain = indicators(history, volatility) | context
+        inputs = {name: np.clip(values, -LIMIT, LIMIT) for name, values in plain.items()}
+        return inputs | self._components(sample, unit)
+
+    def _unlabelled(self, sample: Sample, volatility: Volatility, number: int) -> Rows:
+        own = slice(sample.skip, None)
+        inputs = {
+            name: values[own].astype(np.float32)
+            for name, values in self.inputs(sample, volatility).items()
+        }
+        unit = volatility.over(1)[own]
+        origin = sample.history.dates[own]
+        symbol = np.full(len(origin), number)
+        return Rows(inputs, symbol, origin, unit, unit, np.full(len(origin), np.nan), 1)
+
+    def _components(self, sample: Sample, unit: Array) -> dict[str, Array]:
+        if self.decomposition is None:
+            return {}
+        assert sample.tails is not None
+
+        inputs = {}
+        for number, channel in enumerate(self.decomposition.channels):
+            tails = sample.tails[:, number]
+            if self.view == "series":
+                tails = _causal_series(tails[:, :, -1], sample.history)
+            if channel != "volume":
+                tails = tails / unit[:, :, None]
+
+            named = list(zip(self.decomposition.names(channel), tails.swapaxes(0, 1), strict=True))
+            inputs |= dict(named[-1:] if self.view == "approximation" else named)
+        return inputs
+
+
+MARKET = "market return"
+MEMBER = "member"
+
+
+def _outcomes(sample: Sample, horizon: int) -> Array:
+    return ahead(sample.history.returns, horizon)[sample.skip :]
+
+
+def _causal_series(last: Array, history: History) -> Array:
+    """Shape (origins, components, SERIES_LAGS); the rest is measured from the origin's price."""
+
+    def lagged(values: Array) -> Array:
+        led = np.concatenate([values[:1].repeat(SERIES_LAGS - 1, axis=0), values])
+        return sliding_window_view(led, SERIES_LAGS, axis=0)
+
+    price = lagged(np.cumsum(history.returns))
+    series = lagged(last).astype(float)
+    series[:, -1] += price - price[:, -1:]
+    return series

@@ -1,0 +1,1 @@
+"""A model is `[decomposer-][optimizer-]learner`: how names are read and parts are composed."""

@@ -1,0 +1,62 @@
+"""The inputs that every learner gets, with or without a decomposer."""
+
+import numpy as np
+
+from walkcast.forecasters.history import GRAIN, WINDOW, Array, History, windows
+from walkcast.forecasters.volatility import FLOOR, Volatility
+
+LAGS = 16
+RETURN_LAGS = 32
+SPANS = (2, 3, 5, 10, 21, 63, 126, 252)
+AVERAGES = (5, 10, 21, 63, 252)
+
+
+def indicators(history: History, volatility: Volatility) -> dict[str, Array]:
+    """The last bars' shape and volume, rates of change, moving averages, season and features."""
+    unit = volatility.over(1)[:, None]
+    series = history.series
+    gap = series["close"] + series["open"]
+    price = windows(history.levels("close"))
+    sums = np.r_[0, np.cumsum(history.levels("close"))]
+
+    inputs = {
+        "return": windows(series["close"])[:, -RETURN_LAGS:] / unit,
+        "gap": windows(gap)[:, -LAGS:] / unit,
+        "range": windows(series["high"] - series["low"])[:, -LAGS:] / unit,
+        "position": windows(-series["high"] - series["low"])[:, -LAGS:] / unit,
+        "volume": standardized(history.levels("volume"), series["seen"]),
+    }
+    for span in SPANS:
+        inputs[f"change {span}"] = (price[:, -1:] - price[:, -1 - span, None]) / unit / span**0.5
+    for span in AVERAGES:
+        above = span * price[:, -1] - (sums[WINDOW:] - sums[WINDOW - span : -span])
+        inputs[f"average {span}"] = above[:, None] / unit / span**1.5
+
+    usual = np.sqrt(volatility.usual + FLOOR**2).astype(np.float32)
+    inputs["volatility"] = 4 * np.log(unit / usual[:, None])
+    inputs |= _season(history)
+
+    for name, values in history.features.items():
+        inputs[f"feature {name}"] = standardized(values, series["seen"])
+    return inputs
+
+
+def standardized(values: Array, seen: Array) -> Array:
+    """The last values at each origin, less their window's mean and over its standard deviation."""
+    real = windows(seen)
+    centred = (windows(values) - values[WINDOW - 1 :, None]) * real
+    count = real.sum(axis=1, keepdims=True)
+    centred = (centred - centred.sum(axis=1, keepdims=True) / count) * real
+    spread = np.sqrt((centred**2).sum(axis=1, keepdims=True) / count)
+    scores = centred[:, -LAGS:] / np.where(spread > 0, spread, 1)
+    return np.round(scores / GRAIN) * GRAIN
+
+
+def _season(history: History) -> dict[str, Array]:
+    dates = history.dates[:, None]
+    weekday = (dates.astype(int) + 3) % 7
+    day = (dates - dates.astype("datetime64[M]")).astype(int) + 1
+    names = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
+    flags = {name: weekday == number for number, name in enumerate(names)}
+    flags["turn of month"] = (day >= 28) | (day <= 3)
+    return {name: flag.astype(float) for name, flag in flags.items()}

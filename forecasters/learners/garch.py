@@ -1,0 +1,57 @@
+"""GARCH (Bollerslev, 1986): estimated by arch, forecast for many origins at once."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from arch.univariate import GARCH, ZeroMean
+from scipy.signal import lfilter, lfiltic
+
+from walkcast.forecasters.history import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Garch:
+    """variance = omega + alpha · last squared innovations + beta · last variances."""
+
+    omega: float
+    alpha: Array
+    beta: Array
+    usual: float
+    converged: bool = True
+
+    @classmethod
+    def fit(cls, innovations: Array, p: int, q: int) -> "Garch":
+        usual = float(np.mean(innovations**2))
+        if usual == 0:
+            return cls(0.0, np.zeros(p), np.zeros(q), usual)
+
+        model = ZeroMean(innovations / usual**0.5, volatility=GARCH(p=p, q=q), rescale=False)
+        start = np.r_[0.05, np.full(p, 0.08 / p), np.full(q, 0.87 / q)]
+        with warnings.catch_warnings():
+            result = model.fit(disp="off", show_warning=False, starting_values=start)
+        values = result.params.to_numpy()
+        converged = bool(result.convergence_flag == 0)
+        return cls(values[0] * usual, values[1 : 1 + p], values[1 + p :], usual, converged)
+
+    def next_variance(self, innovations: Array) -> Array:
+        """Along the last axis: the variance of the bar after each innovation."""
+        feedback = np.r_[1, -self.beta]
+        drive = self.omega + lfilter(self.alpha, [1], innovations**2)
+        state = lfiltic([1], feedback, np.full(len(self.beta), self.usual))
+        state = np.broadcast_to(state, (*drive.shape[:-1], len(state)))
+        return lfilter([1], feedback, drive, zi=state)[0]
+
+    def path(self, innovations: Array, horizon: int) -> Array:
+        """Shape (horizon, rows): the expected variance of each bar after each row ends."""
+        variances = list(self.next_variance(innovations)[:, -len(self.beta) :].T)
+        squares = [*(innovations[:, -len(self.alpha) :] ** 2).T, variances[-1]]
+        for _ in range(horizon - 1):
+            following = (
+                self.omega
+                + self.alpha @ squares[: -len(self.alpha) - 1 : -1]
+                + self.beta @ variances[: -len(self.beta) - 1 : -1]
+            )
+            squares.append(following)
+            variances.append(following)
+        return np.array(variances[-horizon:])

@@ -1,0 +1,3 @@
+from walkcast.cli.main import main
+
+main()

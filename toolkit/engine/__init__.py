@@ -1,0 +1,1 @@
+"""Features, tuning, fits, calibration and trades, as pure tasks on any workers."""

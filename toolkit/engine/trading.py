@@ -1,0 +1,91 @@
+"""The trade stage: one backtrader run for each model, horizon and basis."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from walkcast.data import Bars, WalkcastError
+from walkcast.engine.execution import Done
+from walkcast.engine.workers import Task, Workers
+from walkcast.strategies import Portfolio, hold, trade, traded_horizons
+from walkcast.strategies.settings import TradingSettings
+
+BASES = ("shrunk", "raw")
+HOLD = "buy-and-hold"
+TABLES = ("weights", "fills", "equity", "trades")
+SECONDS_PER_ROW = 3e-5
+
+
+class PortfolioKey(NamedTuple):
+    model: str
+    horizon: int
+    basis: str
+
+
+@dataclass(frozen=True, eq=False)
+class Trading:
+    portfolios: dict[PortfolioKey, Portfolio]
+    failures: list[str]
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for own in self.portfolios.values() for note in own.notes))
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {
+            name: pd.concat(
+                [getattr(own, name) for own in self.portfolios.values()], ignore_index=True
+            )
+            for name in TABLES
+        }
+
+
+def trade_all(
+    bars: Sequence[Bars],
+    forecasts: pd.DataFrame,
+    settings: TradingSettings,
+    workers: Workers,
+    wanted: Callable[[PortfolioKey], bool] = lambda key: True,
+) -> Trading:
+    """Every `wanted` portfolio, buy-and-hold among them. `settings` are prepared ones."""
+    rows = forecasts.groupby("model", sort=False, observed=True).indices
+    all_horizons = forecasts["horizon"].to_numpy()
+    horizons = sorted(set(pd.unique(all_horizons).tolist()))
+    traded = traded_horizons(horizons, settings)
+
+    keys = [
+        PortfolioKey(model, horizon, basis)
+        for model in pd.unique(forecasts["model"])
+        for horizon in traded
+        if (all_horizons[rows[model]] == horizon).any()
+        for basis in BASES
+    ]
+    keys += [PortfolioKey(HOLD, horizon, "none") for horizon in traded]
+    results: dict[PortfolioKey, Done] = dict.fromkeys(filter(wanted, keys), Done(None))
+
+    def prepare(key: PortfolioKey) -> Callable[[], Any]:
+        own = rows["naive" if key.model == HOLD else key.model]
+        if traded == horizons:
+            own = own[all_horizons[own] == key.horizon]
+        if key.model == HOLD:
+            return partial(hold, bars, forecasts.iloc[own], key.horizon, settings)
+        return partial(trade, bars, forecasts.iloc[own], key.horizon, key.basis, settings)
+
+    seconds = SECONDS_PER_ROW * len(rows["naive"]) / len(horizons)
+    workers.progress.expect(seconds * len(results))
+    for key in results:
+        workers.add(Task("trade", seconds, partial(prepare, key), partial(results.__setitem__, key)))
+    workers.drain()
+
+    failures = [
+        f"{key.model} at horizon {key.horizon} ({key.basis}) could not be traded: {done.error}"
+        for key, done in results.items()
+        if done.error
+    ]
+    portfolios = {key: done.value for key, done in results.items() if not done.error}
+    if failures and all(key.model == HOLD for key in portfolios):
+        raise WalkcastError(failures[0])
+    return Trading(portfolios, failures)
