@@ -18,6 +18,7 @@ class Bars:
     columns are `COLUMNS` and then the extra features that were asked for. Open, high, low and close
     are total-return prices; `unadjusted` is the close as quoted. Only the two closes are never NaN.
     `calendar` is an exchange_calendars name, which gives the sessions and their closing times.
+    `notes` say what was dropped or assumed; `reading` says how the source was understood.
     """
 
     symbol: str
@@ -25,6 +26,7 @@ class Bars:
     calendar: str | None = None
     currency: str | None = None
     notes: tuple[str, ...] = ()
+    reading: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -40,6 +40,9 @@ class DataSettings(Section):
     )
     offline: bool = Field(False, description="Take Yahoo symbols from the local store alone.")
     news: Path | None = Field(None, description="Dated headlines to score into a sentiment input.")
+    news_zone: str | None = Field(
+        None, description="The time zone of headlines that give none, such as America/New_York."
+    )
     news_model: str = Field(
         "ProsusAI/finbert", description="The Hugging Face model, or folder, that scores headlines."
     )

@@ -42,18 +42,16 @@ DIGITS_DATE = re.compile(r"\d\s?[-/.年년]\s?\d\d?\s?[-/.月월]\s?\d|^\d{8,19}
 class Moments:
     """Times as the cells spell them, NaT where a cell is no date.
 
-    `offset` is seconds east of UTC, NaN without a zone. `timed` marks cells with a time of day.
+    `offset` is seconds east of UTC, NaN without a zone.
     """
 
     wall: np.ndarray
     offset: np.ndarray
-    timed: np.ndarray
     spelling: str
 
     @classmethod
-    def of_days(cls, days: np.ndarray, spelling: str) -> "Moments":
-        blank = np.full(len(days), np.nan)
-        return cls(days.astype("M8[s]"), blank, np.zeros(len(days), bool), spelling)
+    def zoneless(cls, days: np.ndarray, spelling: str) -> "Moments":
+        return cls(days.astype("M8[s]"), np.full(len(days), np.nan), spelling)
 
     @property
     def dated(self) -> np.ndarray:
@@ -84,7 +82,7 @@ def parse_moments(column: Column, date_format: str | None = None) -> Moments:
     iso = column.matches(r"^(?:1[7-9]|2[01])\d\d-\d\d-\d\d$")
     if iso.all():
         try:
-            return Moments.of_days(mask(column.text.cast(pa.date32())), "year first")
+            return Moments.zoneless(mask(column.text.cast(pa.date32())), "year first")
         except pa.ArrowInvalid:
             pass
 
@@ -99,6 +97,14 @@ def parse_moments(column: Column, date_format: str | None = None) -> Moments:
     return _at_clock(days, seconds, offset, spelling)
 
 
+def with_clock(moments: Moments, clock: Column) -> Moments:
+    """Give the cells that are bare dates the time of day in another column."""
+    _, seconds, offset = _split_clock(clock.text)
+    bare = moments.wall == moments.wall.astype("M8[D]")
+    offset = np.where(bare & ~np.isnan(seconds), offset, moments.offset)
+    return _at_clock(moments.wall, np.where(bare, seconds, 0), offset, moments.spelling)
+
+
 def _within_years(seconds: np.ndarray) -> np.ndarray:
     years = 1970 + seconds / 31_556_952
     sound = (years > FIRST_YEAR) & (years < LAST_YEAR)
@@ -109,12 +115,12 @@ def _unix_times(counts: np.ndarray) -> Moments:
     size = np.nanmedian(np.abs(counts))
     per_second = 1000.0 ** np.searchsorted([1e10, 1e13, 1e16], size)
     wall = _within_years(np.floor(counts / per_second))
-    return Moments(wall, np.zeros(len(wall)), ~np.isnat(wall), "Unix time")
+    return Moments(wall, np.zeros(len(wall)), "as Unix time")
 
 
 def _serial_days(counts: np.ndarray) -> Moments:
     wall = _within_years(np.round((counts - 25_569) * 86_400))
-    return Moments(wall, np.full(len(wall), np.nan), counts % 1 > 0, "spreadsheet day numbers")
+    return Moments.zoneless(wall, "as spreadsheet day numbers")
 
 
 def _by_format(column: Column, date_format: str) -> Moments:
@@ -125,7 +131,9 @@ def _by_format(column: Column, date_format: str) -> Moments:
             days = pd.to_datetime(day_text.to_pandas(), format=date_format, errors="coerce")
             return _at_clock(days.to_numpy("M8[s]"), seconds, offset, spelling)
     except (ValueError, re.error) as error:
-        raise InputError(f"--date-format {date_format}: {error}. Use codes as in %d/%m/%Y.") from error
+        raise InputError(
+            f"--date-format {date_format}: {error}. Use codes as in %d/%m/%Y."
+        ) from error
 
     def in_iso(cell: str) -> str:
         try:
@@ -140,7 +148,7 @@ def _by_format(column: Column, date_format: str) -> Moments:
 
 def _at_clock(days: np.ndarray, seconds: np.ndarray, offset: np.ndarray, spelling: str) -> Moments:
     wall = days.astype("M8[s]") + np.nan_to_num(seconds).astype(np.int64) * SECOND
-    return Moments(wall, offset, ~np.isnan(seconds), spelling)
+    return Moments(wall, offset, spelling)
 
 
 def _integers(text: pa.Array) -> np.ndarray:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from charset_normalizer import from_bytes
@@ -17,7 +16,7 @@ from walkcast.data.tables.sheet import HEAD_ROWS, Sheet
 
 ENCODINGS = [
     *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1250", "cp1251", "cp1254", "gb18030", "cp950", "cp932", "cp949"),
+    *("cp1252", "gbk", "cp1251", "cp1250", "shift_jis", "cp950"),
 ]
 SEPARATORS = "\t;|,"
 BATCH = 2_000

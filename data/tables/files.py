@@ -65,9 +65,11 @@ def _read_workbook(content: bytes, place: str) -> list[Sheet]:
     try:
         if content.startswith(b"PK"):
             _check_unpacked_size(content, place)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         grids = {
-            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in workbook.sheet_names
         }
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
@@ -81,7 +83,9 @@ def _read_workbook(content: bytes, place: str) -> list[Sheet]:
     for name, rows in grids.items():
         spelled = [spell(pd.Series(values, dtype=object)) for values in zip(*rows, strict=True)]
         cells, typed = map(list, zip(*spelled, strict=True))
-        sheets.append(Sheet(f"{place}, sheet {name}" if grids.keys() - {name} else place, name, cells, typed))
+        sheets.append(
+            Sheet(f"{place}, sheet {name}" if grids.keys() - {name} else place, name, cells, typed)
+        )
     return sheets
 
 

@@ -18,7 +18,10 @@ POWERS = {
     **{"T": 12, "Cr": 7, "万": 4, "萬": 4, "亿": 8, "億": 8, "%": -2, "": 0},
 }
 SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
-CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|GBp|Rs\.?|Rp|R|kr\.?|zł|Kč|Ft|TL|Fr\.|руб\.?|[p円元원])"
+# Ł and 」 are what other code pages make of the one byte that Western ones use for £.
+CURRENCY = (
+    r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|GBp|Rs\.?|Rp|R|kr\.?|zł|Kč|Ft|TL|Fr\.|руб\.?|[p円元원Ł」])"
+)
 NUMBER = (
     rf"^(?P<before>[-+(]?) ?{CURRENCY}? ?(?P<after>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?:[eE](?P<exponent>[-+]?\d{1,3}))? ?"
@@ -163,7 +166,11 @@ def _shared_mark(
     # Programs write bare points: between commas, or between tabs beside ungrouped thousands.
     by_program = not sheet.quoted and all(each.plain is not None for each in doubtful)
     ungrouped = any(column.matches(UNGROUPED_THOUSANDS).any() for column in columns)
-    if not proven and by_program and (sheet.separator == "," or (sheet.separator == "\t" and ungrouped)):
+    if (
+        not proven
+        and by_program
+        and (sheet.separator == "," or (sheet.separator == "\t" and ungrouped))
+    ):
         return "."
 
     raise InputError(

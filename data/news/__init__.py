@@ -1,0 +1,1 @@
+"""Dated headlines into a daily sentiment."""

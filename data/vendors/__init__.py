@@ -1,0 +1,1 @@
+"""Price tables, as vendors lay them out, into bars."""
