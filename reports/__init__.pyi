@@ -1,8 +1,14 @@
 from .assessment import Assessment as Assessment
 from .assessment import assess as assess
+from .charts import Chart as Chart
+from .charts import Figure as Figure
 from .comparison import compare as compare
 from .components import render_components as render_components
 from .metrics import score as score
+from .page import Page as Page
+from .page import Tab as Tab
+from .page import Table as Table
+from .page import render_page as render_page
 from .portfolios import performance as performance
 from .report import render as render
 from .spreadsheet import to_csv as to_csv

@@ -15,7 +15,10 @@ from walkcast.reports.skill import study
 from walkcast.reports.tables import FORECASTER, HOLD, PORTFOLIO, Tables
 from walkcast.reports.verdict import Verdict, edge_labels, judge, skill_labels
 
-SHOWN_ERRORS = ["n", "theil_u", "raw_theil_u", "direction", "coverage", "corrected_p", "verdict"]
+SHOWN_ERRORS = [
+    *["n", "theil_u", "raw_theil_u", "direction", "always_up", "coverage"],
+    *["corrected_p", "verdict"],
+]
 SHOWN_TRADING = ["total_return", "sharpe"]
 
 
@@ -75,12 +78,11 @@ def assess(tables: Tables) -> Assessment:
 def summarise(
     skill: pd.DataFrame,
     performance: pd.DataFrame | None,
-    errors: Sequence[str] = SHOWN_ERRORS,
     trading: Sequence[str] = SHOWN_TRADING,
 ) -> pd.DataFrame:
     """One row per model and horizon, with both bases side by side and buy-and-hold below."""
     keys = ["run", *FORECASTER] if "run" in skill else FORECASTER
-    summary = skill[[*keys, *errors]]
+    summary = skill[[*keys, *SHOWN_ERRORS]]
     if performance is None:
         return summary
 

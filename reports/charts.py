@@ -12,14 +12,12 @@ import pandas as pd
 
 Trace = dict[str, Any]
 
-BLUE, ORANGE, GREEN, RED, GREY, INK = (
-    "#2563c9",
-    "#d9822b",
-    "#1a8754",
-    "#c8372d",
-    "#98a2b0",
-    "#2b3442",
-)
+BLUE = "#2563c9"
+ORANGE = "#d9822b"
+GREEN = "#1a8754"
+RED = "#c8372d"
+GREY = "#98a2b0"
+INK = "#2b3442"
 ARRAYS = (np.ndarray, pd.Series, pd.Index)
 
 
@@ -65,6 +63,13 @@ def points(name: str, x: Any, y: Any, colour: str | None = None, **style: Any) -
 
 def bars(name: str, x: Any, y: Any, colour: str = BLUE, **style: Any) -> Trace:
     return {"type": "bar", "name": name, "x": x, "y": y, "marker": {"color": colour}} | style
+
+
+def heatmap(x: Sequence[str], y: Sequence[str], z: np.ndarray, digits: str, **style: Any) -> Trace:
+    """A coloured table, with each value written in its cell."""
+    cells = {"type": "heatmap", "x": x, "y": y, "z": z.round(4), "xgap": 2, "ygap": 2}
+    labels = {"texttemplate": f"%{{z:{digits}}}", "hoverinfo": "skip", "showscale": False}
+    return cells | labels | style
 
 
 def axis(title: str = "", digits: str = "", **options: Any) -> dict[str, Any]:

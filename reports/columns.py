@@ -74,7 +74,7 @@ _KNOWN = [
     Column("extra_seconds", "Extra seconds", "+,.1f"),
     Column("rank_ic", "Rank IC", "+.4f"),
     Column("rank_ic_t", "t", "+.1f"),
-    Column("rank_ic_open", "Rank IC from the open", "+.4f"),
+    Column("rank_ic_open", "From the open", "+.4f"),
     Column("rank_ic_open_t", "t", "+.1f"),
     Column("total_return", "Return", "+.1%", "Over the whole run, after costs"),
     Column("cagr", "A year", "+.1%", "Compound annual growth, after costs"),
@@ -90,8 +90,8 @@ _KNOWN = [
     Column("excess_return", "Excess", "+.1%", "A year, above a benchmark of the same exposure"),
     Column("excess_low", "95% low", "+.1%"),
     Column("excess_high", "95% high", "+.1%"),
-    Column("deflated_sharpe", "Against cash", ".1%", "Confidence of being ahead of cash"),
-    Column("deflated_excess", "Against benchmark", ".1%", "An edge needs 95%"),
+    Column("deflated_sharpe", "Against cash", ".3f", "Confidence of being ahead of cash"),
+    Column("deflated_excess", "Against benchmark", ".3f", "An edge needs 0.95"),
     Column("break_even_bp", "Break-even bp", "+,.1f", "The cost a side that leaves no excess"),
 ]
 KNOWN = {known.name: known for known in _KNOWN}

@@ -49,8 +49,12 @@ class Portfolio:
     @cached_property
     def matched(self) -> Array:
         """The returns of a fixed mix of buy-and-hold and cash with the same average exposure."""
-        share = np.nan_to_num(ratio(mean(self.exposure[:-1]), mean(self.hold_exposure[:-1])))
-        return self.riskless + share * (returns_of(self.hold) - self.riskless)
+        return self._mix(ratio(self.exposure[:-1].sum(), self.hold_exposure[:-1].sum()))
+
+    @property
+    def matched_so_far(self) -> Array:
+        """`matched` without hindsight: each date's mix has the average exposure up to then."""
+        return self._mix(ratio(self.exposure[:-1].cumsum(), self.hold_exposure[:-1].cumsum()))
 
     @property
     def excess(self) -> Array:
@@ -62,6 +66,9 @@ class Portfolio:
 
     def yearly(self, returns: Array) -> float:
         return float(mean(returns)) * self.bars_per_year
+
+    def _mix(self, share: Array) -> Array:
+        return self.riskless + np.nan_to_num(share) * (returns_of(self.hold) - self.riskless)
 
 
 def performance(tables: Tables) -> pd.DataFrame:
@@ -195,7 +202,10 @@ def _row(portfolio: Portfolio) -> dict[str, Any]:
         "bars_per_year": per_year,
         "ruined": bool(portfolio.equity.min() <= 0),
         "sharpe_t": sharpe_t(portfolio.returns - riskless),
-        "excess_t": sharpe_t(excess),
+        # Hindsight favours buying dips: their average exposure is high just when prices fell.
+        "excess_t": np.minimum(
+            sharpe_t(excess), sharpe_t(portfolio.returns - portfolio.matched_so_far)
+        ),
     }
 
 

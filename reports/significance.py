@@ -24,7 +24,8 @@ def above_zero(gains: Array, overlap: int) -> Evidence:
     """Is the mean of each column positive? On loss differences this is Diebold-Mariano, one-sided.
 
     The statistic is that of statsmodels' `diebold_mariano_test` with Harvey's adjustment. Overlap
-    makes neighbours alike, so the Bartlett window is twice the overlap, and n values count as
+    makes neighbours alike, so the Bartlett window is twice the overlap, the variance is raised by
+    the part that the window's taper still misses (about a sixth), and n values count as
     n / overlap in the degrees of freedom. NaN marks a date without a value.
     """
     missing = np.isnan(gains)
@@ -39,7 +40,8 @@ def above_zero(gains: Array, overlap: int) -> Evidence:
     power = np.abs(np.fft.rfft(centred, size, axis=0)) ** 2
     products = np.fft.irfft(power, size, axis=0)[:reach]
     bartlett = np.maximum(1 - np.arange(reach)[:, None] / (lags + 1), 0)
-    variance = 2 * (bartlett * products).sum(axis=0) - products[0]
+    captured = 1 - (overlap**2 - 1) / (3 * overlap * (lags + 1))
+    variance = (2 * (bartlett * products).sum(axis=0) - products[0]) / captured
 
     independent = n / overlap
     harvey = ratio(n + 1 - 2 * overlap + ratio(overlap * (overlap - 1), n), n)

@@ -1,7 +1,10 @@
 """The quantstats tear sheet of the best portfolio."""
 
+import logging
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,8 +33,7 @@ def tearsheet(tables: Tables, assessment: Assessment) -> str | None:
 
     import quantstats
 
-    with TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with TemporaryDirectory() as folder, _quietly():
         page = Path(folder, "tearsheet.html")
         quantstats.reports.html(
             pd.Series(portfolio.returns, dates),
@@ -43,6 +45,20 @@ def tearsheet(tables: Tables, assessment: Assessment) -> str | None:
             match_dates=False,
         )
         html = page.read_text(encoding="utf-8")
-    # quantstats escapes nothing, and fetches its icon from the web.
+    # quantstats escapes nothing, fetches its icon from the web and calls a script that it left out.
+    html = html.replace(' onload="save()"', "")
     title = escape(f"{name(best)}, {tables.settings.get('strategy', 'strategy')}, after costs")
     return ICON.sub('<link rel="icon" href="data:,">', html).replace(TITLE, title)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """quantstats asks for Arial, and matplotlib complains at every label where there is none."""
+    fonts = logging.getLogger("matplotlib.font_manager")
+    level = fonts.level
+    fonts.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        fonts.setLevel(level)

@@ -121,13 +121,13 @@ def _on_forecasts(skill: pd.DataFrame) -> tuple[str, list[str]]:
     tests = count(int(tested["corrected_p"].count()), "test")
     saved = 1 - best["scaled_u"]
     errors = (
-        f"its volatility-scaled error is {abs(saved):.2%} {'below' if saved > 0 else 'above'} "
+        f"volatility-scaled error is {abs(saved):.2%} {'below' if saved > 0 else 'above'} "
         f"that of no change (Theil's U on prices {best['theil_u']:.4f})"
     )
     if best["corrected_p"] < LEVEL:
         winners = int((tested["corrected_p"] < LEVEL).sum())
         return f"Skill found: {name(best)} beats both no change and drift.", [
-            f"Forecasts: {errors}, with {p_value(best['corrected_p'])} after correcting for "
+            f"Its {errors}, with {p_value(best['corrected_p'])} after correcting for "
             f"{tests}. Skill shows in {winners} of {len(tested)} tested pairs of model and horizon."
         ]
 
@@ -142,7 +142,7 @@ def _on_forecasts(skill: pd.DataFrame) -> tuple[str, list[str]]:
     else:
         reason = "Doing nothing was as good"
     return "No skill: no model beats both no change and drift.", [
-        f"The nearest is {name(best)}: {errors}. {reason} "
+        f"The nearest is {name(best)}: its {errors}. {reason} "
         f"({p_value(best['corrected_p'])} after correcting for {tests})."
     ]
 
@@ -169,7 +169,7 @@ def _on_trading(performance: pd.DataFrame) -> tuple[str, list[str]]:
             f"Its return above that benchmark is {best['excess_return']:+.1%} a year (95% interval "
             f"{best['excess_low']:+.1%} to {best['excess_high']:+.1%}). Deflated for "
             f"{count(best['trials'], 'portfolio')} tried, the confidence in it is "
-            f"{np.floor(100 * best['deflated_excess']):.0f}%; an edge needs {CONFIDENCE:.0%}."
+            f"{min(int(100 * best['deflated_excess']), 99)}%; an edge needs {CONFIDENCE:.0%}."
         )
     if best["break_even_bp"] > 0:
         lines.append(
@@ -177,7 +177,7 @@ def _on_trading(performance: pd.DataFrame) -> tuple[str, list[str]]:
             "on each purchase and sale."
         )
     if best["edge"]:
-        return f"An edge after costs: {name(best)}.", lines
+        return "Trading had an edge after costs.", lines
     if best["excess_return"] < SMALLEST_EDGE:
         return "No edge after costs.", lines
     if best["total_return"] <= 0 or best["sharpe"] <= 0:

@@ -5,13 +5,14 @@ import pandas as pd
 
 from walkcast.reports import thinning
 from walkcast.reports.assessment import Assessment
-from walkcast.reports.charts import BLUE, ORANGE, Chart, Figure, axis, level, line
+from walkcast.reports.charts import BLUE, ORANGE, Chart, Figure, axis, heatmap, level, line
 from walkcast.reports.columns import column
 from walkcast.reports.page import Block, Tab, Table
 from walkcast.reports.significance import ENOUGH
 from walkcast.reports.tables import FORECASTER, contenders, split
 
 BY = tuple(FORECASTER)
+SIGNIFICANT = [[0, "#72c49b"], [0.05, "#c4e6d4"], [0.0501, "#f1f3f6"], [1, "#f1f3f6"]]
 PAPERS = ("rmse", "mse", "mae", "mape", "r2", "accuracy")
 
 
@@ -111,20 +112,7 @@ def _matrix(duels: pd.DataFrame, models: list[str]) -> Chart:
     for horizon, rows in duels.dropna(subset="dm_p").groupby("horizon"):
         p = np.full((len(models), len(models)), np.nan)
         p[place(rows["model"]), place(rows["rival"])] = rows["dm_p"]
-        cells = {
-            "type": "heatmap",
-            "x": models,
-            "y": models,
-            "z": p.round(4),
-            "zmin": 0,
-            "zmax": 1,
-            "colorscale": [[0, "#72c49b"], [0.05, "#c4e6d4"], [0.0501, "#f1f3f6"], [1, "#f1f3f6"]],
-            "showscale": False,
-            "texttemplate": "%{z:.3f}",
-            "hoverinfo": "skip",
-            "xgap": 2,
-            "ygap": 2,
-        }
+        cells = heatmap(models, models, p, ".3f", zmin=0, zmax=1, colorscale=SIGNIFICANT)
         figures[(horizon,)] = Figure([cells], layout)
     return Chart(
         "Model against model",

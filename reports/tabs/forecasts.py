@@ -22,7 +22,7 @@ from walkcast.reports.page import Block, Tab, Table
 from walkcast.reports.tables import FORECASTER, Tables, contenders, split
 
 BY = tuple(FORECASTER)
-BAND_POINTS = 120_000
+BAND_POINTS = 180_000
 SAVED_POINTS = 50_000
 SCATTER_POINTS = 25_000
 MOST_DOTS = 2000
@@ -69,7 +69,10 @@ def _error_by_horizon(skill: pd.DataFrame) -> Chart:
         "yaxis": axis("Theil's U", ".4~f"),
         "shapes": level(1),
     }
-    caption = "Below the dotted line, a model's error is smaller than that of no change."
+    caption = (
+        "Below the dotted line, the error is smaller than no change's. At long horizons a "
+        "trend or a few lucky outcomes can do that, so go by the verdict."
+    )
     return Chart("Error against horizon", Figure(traces, layout), caption)
 
 

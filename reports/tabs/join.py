@@ -6,6 +6,7 @@ from walkcast.reports.assessment import Assessment
 from walkcast.reports.charts import BLUE, GREY, ORANGE, Chart, Figure, axis, bars, line, points
 from walkcast.reports.columns import column
 from walkcast.reports.page import Block, Tab, Table
+from walkcast.reports.significance import ENOUGH
 from walkcast.reports.tables import FORECASTER, HOLD, PORTFOLIO, split
 from walkcast.reports.verdict import edge_labels, name
 
@@ -29,12 +30,16 @@ def join_tab(assessment: Assessment) -> Tab:
 
 
 def _skill_and_sharpe(skill: pd.DataFrame, performance: pd.DataFrame) -> Chart:
-    both = performance.merge(skill[[*FORECASTER, "scaled_u", "raw_scaled_u"]], on=FORECASTER)
+    both = performance.merge(
+        skill[[*FORECASTER, "scaled_u", "raw_scaled_u", "independent"]], on=FORECASTER
+    )
     traces = []
     for basis, error, colour in (("shrunk", "scaled_u", BLUE), ("raw", "raw_scaled_u", ORANGE)):
         rows = both[both["basis"] == basis]
         names = [name(row) for row in rows[PORTFOLIO].to_dict("records")]
-        traces.append(points(basis, 1 - rows[error], rows["sharpe"], colour, text=names))
+        shapes = ["circle" if n >= ENOUGH else "circle-open" for n in rows["independent"]]
+        style = {"text": names, "marker": {"symbol": shapes}}
+        traces.append(points(basis, 1 - rows[error], rows["sharpe"], colour, **style))
     return Chart(
         "Forecast skill against net Sharpe ratio",
         Figure(
@@ -42,7 +47,7 @@ def _skill_and_sharpe(skill: pd.DataFrame, performance: pd.DataFrame) -> Chart:
             {"xaxis": axis("Error saved on no change", "+.2~%"), "yaxis": axis("Sharpe", ".2f")},
         ),
         "Each dot is a portfolio that traded. A high Sharpe ratio at or left of zero came from "
-        "the market or from luck, and not from the forecast.",
+        "the market or from luck, not from the forecast. Hollow dots have too little evidence.",
     )
 
 

@@ -17,6 +17,7 @@ from walkcast.reports.charts import (
     Chart,
     Figure,
     axis,
+    heatmap,
     line,
     points,
 )
@@ -144,19 +145,9 @@ def _months(book: Portfolio) -> Figure:
     years, row = np.unique(1970 + months // 12, return_inverse=True)
     table = np.full((len(years), 12), np.nan)
     table[row, months % 12] = np.multiply.reduceat(1 + book.returns, starts) - 1
-    cells = {
-        "type": "heatmap",
-        "x": calendar.month_abbr[1:],
-        "y": [str(year) for year in years],
-        "z": table.round(4),
-        "zmid": 0,
-        "colorscale": [[0, "#e8938c"], [0.5, "#f7f8fa"], [1, "#72c49b"]],
-        "showscale": False,
-        "texttemplate": "%{z:+.1%}",
-        "hoverinfo": "skip",
-        "xgap": 2,
-        "ygap": 2,
-    }
+    colours = [[0, "#e8938c"], [0.5, "#f7f8fa"], [1, "#72c49b"]]
+    labels = [str(year) for year in years]
+    cells = heatmap(calendar.month_abbr[1:], labels, table, "+.1%", zmid=0, colorscale=colours)
     return Figure(
         [cells],
         {

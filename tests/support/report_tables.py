@@ -55,7 +55,7 @@ def make_tables(
                 expected = known + horizon * trend
             else:
                 slow = pd.DataFrame(noise()).ewm(span=2 * horizon - 1).mean().to_numpy()
-                expected = guess * scale * slow / slow.std() + horizon * trend
+                expected = guess * scale * slow * np.sqrt(2 * horizon - 1) + horizon * trend
             trust = 1.0 if model in ("naive", "drift") else 0.5
             forecast = close * np.exp(expected)
             parts.append(
