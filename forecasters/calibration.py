@@ -25,7 +25,7 @@ NORMAL_SAMPLES = 5
 
 
 def matured(values: Array, delay: int) -> Array:
-    """Along the first axis, each bar's sum of the last `MEMORY` values at least `delay` bars old."""
+    """Each bar's sum of the last `MEMORY` values that are at least `delay` bars old."""
     sums = np.cumsum(np.nan_to_num(values), axis=0)
     sums = np.concatenate([np.zeros((delay + MEMORY, *sums.shape[1:])), sums])
     return sums[MEMORY:-delay] - sums[: -delay - MEMORY]
@@ -59,7 +59,7 @@ def trust(known: Array, horizon: int) -> Array:
 
 
 def half_width(errors: Array, horizon: int, coverage: float) -> Array:
-    """The conformal bound on the absolute error, widened for how few independent errors there are."""
+    """The conformal bound on the absolute error, widened where independent errors are few."""
     window = pd.Series(np.abs(errors)).shift(horizon).rolling(max(MEMORY, 5 * horizon), 1)
     samples = window.count().fillna(0).to_numpy() / horizon
     observed = window.quantile(coverage, "higher").fillna(0).to_numpy()

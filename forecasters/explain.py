@@ -34,7 +34,7 @@ class Permuted:
 
 
 def permute(fitted: Fitted, rows: Rows) -> Permuted:
-    """Shuffle whole rows of each input, so that its lags stay together, and predict in one batch."""
+    """Shuffle whole rows of each input, so that its lags stay together."""
     rng = np.random.default_rng(0)
     index = rng.permutation(len(rows))[:MOST_ROWS]
     copies = len(rows.inputs) + 1

@@ -9,15 +9,18 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from walkcast.forecasters.decomposition import Decomposition
-from walkcast.forecasters.history import Array, History, ahead, windows
+from walkcast.forecasters.history import Array, History, windows
 from walkcast.forecasters.indicators import indicators
-from walkcast.forecasters.rows import Rows
+from walkcast.forecasters.rows import Index, Rows
 from walkcast.forecasters.volatility import Volatility
 
 LIMIT = 5.0
 """Inputs and labels are clipped at this many standard deviations, so one crash rules no fit."""
 
 SERIES_LAGS = 48
+
+MEMBER = "member"
+"""In a history's context: 1 at the origins when the symbol was in the universe."""
 
 View = Literal["tails", "approximation", "series", "returns"]
 
@@ -38,6 +41,10 @@ class Sample:
     def __len__(self) -> int:
         return len(self.history) - self.skip
 
+    def origins(self, offset: int, stride: int) -> Index:
+        """Counted from the last, so that they do not depend on how far back the sample reaches."""
+        return np.arange(len(self.history) - 1 - offset, self.skip - 1, -stride)[::-1]
+
 
 @dataclass(frozen=True)
 class Features:
@@ -57,15 +64,22 @@ class Features:
         """Earlier origins whose components a row needs."""
         return SERIES_LAGS - 1 if self.view == "series" else 0
 
-    def rows(self, samples: Sequence[Sample], horizons: Sequence[int]) -> dict[int, Rows]:
-        """Every origin's row at each horizon. A label that needs a later bar is NaN."""
-        volatilities = [Volatility.of(sample.history) for sample in samples]
-        pairs = list(zip(samples, volatilities, strict=True))
-        rows = Rows.stack([self._unlabelled(*pair, number) for number, pair in enumerate(pairs)])
+    def rows(
+        self, samples: Sequence[Sample], horizons: Sequence[int], stride: int = 1
+    ) -> dict[int, Rows]:
+        """Every origin's row at each horizon. A label that needs a later bar is NaN.
+
+        With a `stride`, each symbol gives one row in that many, and the symbols take turns.
+        """
+        parts = [
+            (sample, Volatility.of(sample.history), sample.origins(number % stride, stride))
+            for number, sample in enumerate(samples)
+        ]
+        rows = Rows.stack([self._unlabelled(*part, number) for number, part in enumerate(parts)])
 
         def labelled(horizon: int) -> Rows:
-            scale = np.concatenate([own.over(horizon)[sample.skip :] for sample, own in pairs])
-            outcome = np.concatenate([_outcomes(sample, horizon) for sample in samples])
+            scale = np.concatenate([volatility.over(horizon)[own] for _, volatility, own in parts])
+            outcome = np.concatenate([_outcomes(sample, horizon)[own] for sample, _, own in parts])
             target = np.clip(outcome / scale, -LIMIT, LIMIT)
             return replace(rows, horizon=horizon, scale=scale, target=target)
 
@@ -84,8 +98,7 @@ class Features:
         inputs = {name: np.clip(values, -LIMIT, LIMIT) for name, values in plain.items()}
         return inputs | self._components(sample, unit)
 
-    def _unlabelled(self, sample: Sample, volatility: Volatility, number: int) -> Rows:
-        own = slice(sample.skip, None)
+    def _unlabelled(self, sample: Sample, volatility: Volatility, own: Index, number: int) -> Rows:
         inputs = {
             name: values[own].astype(np.float32)
             for name, values in self.inputs(sample, volatility).items()
@@ -113,12 +126,10 @@ class Features:
         return inputs
 
 
-MARKET = "market return"
-MEMBER = "member"
-
-
 def _outcomes(sample: Sample, horizon: int) -> Array:
-    return ahead(sample.history.returns, horizon)[sample.skip :]
+    """In a pool, a symbol teaches nothing from the time before it joined or after it left."""
+    history = sample.history
+    return np.where(history.context.get(MEMBER, 1) > 0, history.outcomes(horizon), np.nan)
 
 
 def _causal_series(last: Array, history: History) -> Array:

@@ -77,7 +77,10 @@ class History:
 
     def outcomes(self, horizon: int) -> Array:
         """The log return over the `horizon` bars after each origin; NaN past the last bar."""
-        return ahead(self.returns, horizon)
+        level = np.cumsum(self.returns)
+        total = np.full(len(level), np.nan)
+        total[:-horizon] = level[horizon:] - level[:-horizon]
+        return total
 
     def levels(self, name: str) -> Array:
         """The log price or log volume, up to a constant."""
@@ -90,14 +93,6 @@ class History:
 def windows(values: Array) -> Array:
     """A view of shape (origins, WINDOW): what each origin has seen, oldest first."""
     return sliding_window_view(values, WINDOW)
-
-
-def ahead(moves: Array, horizon: int) -> Array:
-    """The sum of the next `horizon` moves, NaN where they are not all there."""
-    level = np.cumsum(moves)
-    total = np.full(len(level), np.nan)
-    total[:-horizon] = level[horizon:] - level[:-horizon]
-    return total
 
 
 def _padded(values: Array) -> Array:

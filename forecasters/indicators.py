@@ -6,9 +6,11 @@ from walkcast.forecasters.history import GRAIN, WINDOW, Array, History, windows
 from walkcast.forecasters.volatility import FLOOR, Volatility
 
 LAGS = 16
-RETURN_LAGS = 32
+RETURN_LAGS = 192
 SPANS = (2, 3, 5, 10, 21, 63, 126, 252)
 AVERAGES = (5, 10, 21, 63, 252)
+SEASONS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "turn of month")
+FEATURE = "feature "
 
 
 def indicators(history: History, volatility: Volatility) -> dict[str, Array]:
@@ -37,7 +39,7 @@ def indicators(history: History, volatility: Volatility) -> dict[str, Array]:
     inputs |= _season(history)
 
     for name, values in history.features.items():
-        inputs[f"feature {name}"] = standardized(values, series["seen"])
+        inputs[FEATURE + name] = standardized(values, series["seen"])
     return inputs
 
 
@@ -56,7 +58,5 @@ def _season(history: History) -> dict[str, Array]:
     dates = history.dates[:, None]
     weekday = (dates.astype(int) + 3) % 7
     day = (dates - dates.astype("datetime64[M]")).astype(int) + 1
-    names = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
-    flags = {name: weekday == number for number, name in enumerate(names)}
-    flags["turn of month"] = (day >= 28) | (day <= 3)
-    return {name: flag.astype(float) for name, flag in flags.items()}
+    flags = [*(weekday == number for number in range(5)), (day >= 28) | (day <= 3)]
+    return {name: flag.astype(float) for name, flag in zip(SEASONS, flags, strict=True)}

@@ -12,8 +12,6 @@ from walkcast.forecasters.optimizers import OPTIMIZERS, Point, minimize
 from walkcast.forecasters.rows import Rows
 
 HOLDOUT = 0.25
-MOST_ROWS = 8000
-"""A pool of more rows is tuned on a random share of them."""
 
 
 @dataclass(frozen=True)
@@ -29,14 +27,14 @@ class Budget:
 EFFORTS = {"quick": Budget(4, 2), "standard": Budget(6, 6), "thorough": Budget(10, 12)}
 
 
-def tune(learner: Learner, rows: Rows, optimizer: str, effort: str, rng: Generator) -> dict[str, Any]:
+def tune(
+    learner: Learner, rows: Rows, optimizer: str, effort: str, rng: Generator
+) -> dict[str, Any]:
     """Search from the defaults, and return the record that `run.json` keeps.
 
     Each trial is fitted, early stopping included, on the older rows and scored on the held-out
     ones. All trials share one seed, so their scores differ by their settings and not by luck.
     """
-    if len(rows) > MOST_ROWS and rows.symbol.any():
-        rows = rows[np.sort(rng.choice(len(rows), MOST_ROWS, replace=False))]
     training, holdout = rows.split(HOLDOUT)
     seed = rng.integers(2**63)
     failures: list[Exception] = []

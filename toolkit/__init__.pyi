@@ -1,5 +1,6 @@
 from .api import backtest as backtest
 from .api import evaluate as evaluate
+from .comparison import compare as compare
 from .data import Bars as Bars
 from .data import InputError as InputError
 from .data import WalkcastError as WalkcastError
@@ -8,4 +9,3 @@ from .listing import models as models
 from .reading import load as load
 from .run import Run as Run
 from .run import open_run as open_run
-from .comparison import compare as compare

@@ -102,7 +102,8 @@ class Run:
         settings = self.settings.but(**given)
         earlier = self.info.get("trading", {"notes": [], "failures": []})
         info = self.info | {
-            kind: [line for line in self.info[kind] if line not in earlier[kind]] for kind in earlier
+            kind: [line for line in self.info[kind] if line not in earlier[kind]]
+            for kind in earlier
         }
         tables = replace(
             self.tables, repeat_performance=None, info=info | {"settings": settings.plain()}

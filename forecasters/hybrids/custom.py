@@ -1,8 +1,8 @@
 """A user's own forecaster, which reads prices as a table.
 
-    class Mine:
-        def fit(self, bars, horizon): ...      # optional; the training window, up to the refit
-        def predict(self, bars, horizon): ...  # the expected log return, one per row of `bars`
+class Mine:
+    def fit(self, bars, horizon): ...      # optional; the training window, up to the refit
+    def predict(self, bars, horizon): ...  # the expected log return, one per row of `bars`
 """
 
 from collections.abc import Mapping, Sequence

@@ -27,6 +27,10 @@ from walkcast.forecasters.tuning import tune
 LARGEST_FORECAST = 3.0
 """In volatilities. Anything beyond is a model extrapolating, not a forecast."""
 
+TUNED_PER_DATE = 10
+FITTED_PER_DATE = 100
+"""A larger pool's symbols take turns, which bounds the time and memory of a tuning and a fit."""
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -97,7 +101,8 @@ class Hybrid(Forecaster):
     def tune(self, samples: Sequence[Sample], identity: str) -> dict[str, Any]:
         """Tuning looks one bar ahead for all horizons: longer ones hold too few samples."""
         assert self.model.optimizer
-        rows = self._training(self.features.rows(samples, [1])[1])
+        stride = -(-len(samples) // TUNED_PER_DATE)
+        rows = self._training(self.features.rows(samples, [1], stride)[1])
         rng = generator(self.settings.seed, self.name, identity)
         return tune(self.learner, rows, self.model.optimizer, self.settings.effort, rng)
 
@@ -116,11 +121,12 @@ class Hybrid(Forecaster):
             fitted = learner.fit(rows, chosen or learner.defaults, rng)
             return Fit(fitted, {"rows": len(rows), **fitted.details})
 
+        stride = -(-len(samples) // FITTED_PER_DATE)
         if learner.recursive:
-            return dict.fromkeys(horizons, fit_one(self.features.rows(samples, [1])[1]))
+            return dict.fromkeys(horizons, fit_one(self.features.rows(samples, [1], stride)[1]))
         return {
             horizon: fit_one(rows)
-            for horizon, rows in self.features.rows(samples, horizons).items()
+            for horizon, rows in self.features.rows(samples, horizons, stride).items()
         }
 
     def predict(

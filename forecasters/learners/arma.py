@@ -4,6 +4,7 @@ It reaches the coefficients of statsmodels' exact likelihood in a fiftieth of th
 what lets a tuner try dozens of orders.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,9 @@ from statsmodels.tsa.arima.estimators.hannan_rissanen import hannan_rissanen
 from walkcast.forecasters.history import Array
 
 LONG_ORDER = 30
-LARGEST_ROOT = 0.998
+LARGEST_ROOT = 0.9995
+SPECTRUM = 8192
+PEAK_WIDTH = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +46,7 @@ class Arma:
             lagged = sliding_window_view(both[:, :-1], len(weights), axis=1)[:, ::-1]
             return np.vstack([lagged[0, :p], lagged[1, :q]]) * weights
 
-        first, _ = hannan_rissanen(
-            series, p, q, demean=False, initial_ar_order=LONG_ORDER, unbiased=False
-        )
-        start = np.r_[first.ar_params, _inside(np.r_[1, first.ma_params])[1:]]
+        start = min(_starts(series, p, q), key=lambda values: np.sum(errors(values) ** 2))
         values = leastsq(
             errors, start, Dfun=slopes, col_deriv=True, full_output=True, ftol=1e-5, maxfev=40
         )[0]
@@ -73,6 +73,27 @@ class Arma:
         """The expected sum of the next `horizon` values."""
         response = np.cumsum(self.response(pasts.shape[1] + horizon))
         return self.innovations(pasts) @ (response[horizon:] - response[:-horizon])[::-1]
+
+
+def _starts(series: Array, p: int, q: int) -> Iterator[Array]:
+    """Hannan and Rissanen's estimate, and one with pairs of roots on the spectrum's highest peaks.
+
+    A lasting cycle needs AR and MA roots that nearly cancel, which no short regression comes near.
+    """
+    long_order = LONG_ORDER if p and q else None
+    first, _ = hannan_rissanen(
+        series, ar_order=p, ma_order=q, demean=False, initial_ar_order=long_order, unbiased=False
+    )
+    yield np.r_[first.ar_params, _inside(np.r_[1, first.ma_params])[1:]]
+
+    power = np.abs(np.fft.rfft(series[-SPECTRUM:], SPECTRUM))
+    turns = np.array([])
+    for _ in range(min(p, q) // 2):
+        peak = int(power.argmax())
+        power[max(0, peak - PEAK_WIDTH) : peak + PEAK_WIDTH] = 0
+        turns = np.r_[turns, np.exp(np.array([2j, -2j]) * np.pi * peak / SPECTRUM)]
+        ar, ma = np.poly(0.997 * turns).real[1:], np.poly(0.98 * turns).real[1:]
+        yield np.r_[-ar, np.zeros(p - len(ar)), ma, np.zeros(q - len(ma))]
 
 
 def _inside(polynomial: Array) -> Array:

@@ -13,33 +13,12 @@ from numpy.random import Generator
 from walkcast.forecasters.history import Array
 from walkcast.forecasters.learners.base import Fitted, Learner
 from walkcast.forecasters.learners.selection import sparse_regression
+from walkcast.forecasters.learners.terms import terms
 from walkcast.forecasters.optimizers.space import Point
 from walkcast.forecasters.rows import Rows
 
-COMPONENT_LAGS = (0, 1, 2, 4, 7, 11)
-PLAIN_LAGS = (0, 1, 2, 3, 4)
-INTERACTING = ("return", "gap", "range", "position", "volume", "volatility", "change 5", "change 21")
 DRIFT = 0.04
 """Prior standard deviation of the mean return of one bar, in volatilities."""
-
-
-def terms(rows: Rows) -> tuple[Array, Array]:
-    """The candidate columns, and the prior odds that each has an effect."""
-    columns, odds = [], []
-    for name, values in rows.inputs.items():
-        count = values.shape[1]
-        wanted = range(count) if name == "return" else COMPONENT_LAGS if ":" in name else PLAIN_LAGS
-        lags = np.array([lag for lag in wanted if lag < count])
-        columns.append(values[:, -1 - lags])
-        favour = 1.0 if name == "return" or name.startswith("feature") else 0.1
-        odds.append(0.3 * favour / (1 + lags))
-
-    names = [name for name in rows.inputs if name in INTERACTING or name.startswith("feature")]
-    latest = np.column_stack([rows.inputs[name][:, -1] for name in names])
-    pairs = (latest[:, :, None] * np.tanh(2 * latest[:, None, :])).reshape(len(rows), -1)
-    columns.append(pairs)
-    odds.append(np.full(pairs.shape[1], 0.003))
-    return np.hstack(columns), np.concatenate(odds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +28,7 @@ class FittedLinear(Fitted):
     selected: int
 
     def predict(self, rows: Rows) -> Array:
-        return terms(rows)[0].astype(float) @ self.weights + self.intercept
+        return terms(rows)[0] @ self.weights + self.intercept
 
     @property
     def size(self) -> int:
@@ -70,15 +49,39 @@ def highway(rows: Rows) -> tuple[FittedLinear, Rows]:
 
     def fit() -> tuple[FittedLinear, Rows]:
         columns, odds = terms(rows)
-        means = columns.mean(axis=0, dtype=float)
-        columns = columns - means
+        means = columns.mean(axis=0)
+        columns -= means
         mean = rows.target.mean()
-        weights, selected = sparse_regression(columns, rows.target - mean, odds, rows.horizon)
+        target = rows.target - mean
+        if rows.symbol.any():
+            _discount_the_market(columns, target, rows)
+        weights, selected = sparse_regression(columns, target, odds, rows.horizon)
 
         # Overlapping labels count as n/h samples, and the drift grows with the root of h.
         evidence = DRIFT**2 * len(np.unique(rows.origin))
         drift = mean * evidence / (1 + evidence)
         fitted = FittedLinear(weights, drift - means @ weights, selected)
-        return fitted, replace(rows, target=rows.target - mean - columns @ weights)
+        return fitted, replace(rows, target=target - columns @ weights)
 
     return rows.once("highway", fit)
+
+
+def _discount_the_market(columns: Array, target: Array, rows: Rows) -> None:
+    """The random-effects transform, in place: a move that a date's symbols share counts once.
+
+    The weights still forecast each symbol's whole return, and what is left over for a net or for
+    trees is nearly free of the market's noise.
+    """
+    from scipy.sparse import csr_array
+
+    _, day, sizes = np.unique(rows.origin, return_inverse=True, return_counts=True)
+    averaging = csr_array((1 / sizes[day], (day, np.arange(len(rows)))))
+    means = averaging @ target
+    own = np.sum((target - means[day]) ** 2) / max(1, len(rows) - len(sizes))
+    if own == 0:
+        return
+
+    shared = max(0.0, np.mean(means**2 - own / sizes))
+    discount = 1 - np.sqrt(own / (own + sizes * shared))
+    target -= (discount * means)[day]
+    columns -= (discount[:, None] * (averaging @ columns))[day]

@@ -15,7 +15,9 @@ GIVE_UP = 6.0
 """The search ends when its log posterior has fallen this far below the best so far."""
 
 
-def sparse_regression(columns: Array, target: Array, odds: Array, overlap: int) -> tuple[Array, int]:
+def sparse_regression(
+    columns: Array, target: Array, odds: Array, overlap: int
+) -> tuple[Array, int]:
     """Posterior mean weights for centred data, and the likeliest number of terms.
 
     Forward selection adds one orthogonalised column at a time. Each step averages over every column

@@ -52,7 +52,8 @@ def forecast(
 
     together = [model for model in lineup.forecasters if run.pooled and model.poolable]
     apart = [model for model in lineup.forecasters if model not in together]
-    pool = Group(sources, start, run.refit, pooled=True) if together else None
+    in_order = sorted(sources, key=lambda source: source.symbol)
+    pool = Group(in_order, start, run.refit, pooled=True) if together else None
     singles = [Group([source], start, run.refit) for source in sources if apart or not pool]
     groups = [*singles, *filter(None, [pool])]
 
@@ -126,7 +127,9 @@ def _joining(groups: Sequence[Group], horizons: Sequence[int]) -> list[str]:
 def _never(group: Group, horizon: int) -> str:
     dates, ready = group.dates, group.ready(horizon)
     if dates[-1] < group.start:
-        return f"{group.name} ends on {dates[-1]}, before the start on {group.start}. Start earlier."
+        return (
+            f"{group.name} ends on {dates[-1]}, before the start on {group.start}. Start earlier."
+        )
 
     needs = f"horizon {horizon} needs {bars_needed(horizon)}"
     if ready >= len(dates):

@@ -49,7 +49,11 @@ class Outlook:
 
 
 def forecast_table(
-    sources: Sequence[Source], pool: Group | None, lineup: Lineup, record: Record, settings: Settings
+    sources: Sequence[Source],
+    pool: Group | None,
+    lineup: Lineup,
+    record: Record,
+    settings: Settings,
 ) -> pd.DataFrame:
     horizons = settings.run.horizons
     outlooks = {(s.symbol, h): Outlook.of(s, h) for s in sources for h in horizons}

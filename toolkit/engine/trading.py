@@ -77,7 +77,9 @@ def trade_all(
     seconds = SECONDS_PER_ROW * len(rows["naive"]) / len(horizons)
     workers.progress.expect(seconds * len(results))
     for key in results:
-        workers.add(Task("trade", seconds, partial(prepare, key), partial(results.__setitem__, key)))
+        workers.add(
+            Task("trade", seconds, partial(prepare, key), partial(results.__setitem__, key))
+        )
     workers.drain()
 
     failures = [

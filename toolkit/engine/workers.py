@@ -15,9 +15,13 @@ from walkcast.engine.progress import Progress
 from walkcast.settings import WorkSettings
 
 WORTH_WORKERS = 4.0
-"""Seconds of work below which starting processes, each with its imports, costs more than it saves."""
+"""Seconds of work below which starting processes, with their imports, costs more than it saves."""
 
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # Loky takes a worker that has grown by 300 MB, as importing torch does, for a leaking one.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Processes:
         from loky import ProcessPoolExecutor
 
         return ProcessPoolExecutor(
-            self.size, initializer=start_worker, initargs=(os.getpid(),), env=ONE_THREAD
+            self.size, initializer=start_worker, initargs=(os.getpid(),), env=ENVIRONMENT
         )
 
     def submit(self, call: bytes) -> Future[Done]:
@@ -72,7 +76,9 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError:
-            raise InputError("--scheduler needs Dask: install walkcast's `cluster` extra.") from None
+            raise InputError(
+                "--scheduler needs Dask: install walkcast's `cluster` extra."
+            ) from None
         try:
             self._client = Client(address, timeout=10, set_as_default=False)
             self._client.wait_for_workers(1, timeout=120)

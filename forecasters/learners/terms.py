@@ -1,0 +1,77 @@
+"""The columns from which the sparse regression chooses, each with its prior odds of mattering."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from walkcast.forecasters.history import Array
+from walkcast.forecasters.indicators import FEATURE, RETURN_LAGS, SEASONS
+from walkcast.forecasters.rows import Rows
+
+COMPONENT_LAGS = (0, 1, 2, 4, 7, 11)
+PLAIN_LAGS = range(5)
+LONG_LAGS = range(32)
+INTERACTING = (
+    "return",
+    "gap",
+    "range",
+    "position",
+    "volume",
+    "volatility",
+    "change 5",
+    "change 21",
+)
+TYPICAL_UNIT = 0.01
+
+Terms = Iterator[tuple[Array, Array | float]]
+
+
+def terms(rows: Rows) -> tuple[Array, Array]:
+    blocks = [*_lags(rows), *_products(rows), *_unscaled(rows), *_cycles(rows)]
+    odds = [np.broadcast_to(odds, columns.shape[1]) for columns, odds in blocks]
+    return np.hstack([columns for columns, _ in blocks], dtype=float), np.concatenate(odds)
+
+
+def _lags(rows: Rows) -> Terms:
+    """Recent values are likelier to matter than old ones, and the user's features than ours."""
+    for name, values in rows.inputs.items():
+        wanted = LONG_LAGS if name == "return" else COMPONENT_LAGS if ":" in name else PLAIN_LAGS
+        lags = np.array([lag for lag in wanted if lag < values.shape[1]])
+        odds = 0.3 if name.startswith(("return", "rank", FEATURE)) else 0.03
+        yield values[:, -1 - lags], odds / (1 + lags)
+
+
+def _products(rows: Rows) -> Terms:
+    """One input's effect, switched by the sign of another or of itself."""
+    names = [name for name in rows.inputs if name in INTERACTING or name.startswith(FEATURE)]
+    if names:
+        latest = np.column_stack([rows.inputs[name][:, -1] for name in names]).astype(float)
+        yield (latest[:, :, None] * np.tanh(2 * latest[:, None])).reshape(len(rows), -1), 0.003
+
+
+def _unscaled(rows: Rows) -> Terms:
+    """Effects that are a fixed return, and do not grow with volatility."""
+    for name, values in rows.inputs.items():
+        if name.startswith(FEATURE) or name in (*SEASONS, "volume"):
+            odds = 0.3 if name.startswith(FEATURE) else 0.03
+            recent = values[:, :-4:-1] * (TYPICAL_UNIT / rows.unit[:, None])
+            yield recent, odds / np.arange(1, recent.shape[1] + 1)
+
+
+def _cycles(rows: Rows) -> Terms:
+    """For each period, what a cycle seen in the past returns would add over the horizon."""
+    if "return" in rows.inputs:
+        yield rows.inputs["return"].astype(float) @ _resonators(rows.horizon), 0.003
+
+
+@cache
+def _resonators(horizon: int) -> Array:
+    """Tapered cosines, long ones for steady cycles and short ones for those that wander."""
+    age = np.arange(RETURN_LAGS)[::-1, None]
+    banks = []
+    for length in (RETURN_LAGS // 4, RETURN_LAGS):
+        frequencies = np.arange(1, length // 2 + 1) / (2 * length)
+        taper = np.clip(1 - age / length, 0, None) / length**0.5
+        banks.append(taper * np.cos(2 * np.pi * frequencies * (age + (horizon + 1) / 2)))
+    return np.hstack(banks)
