@@ -59,8 +59,7 @@ def assess(tables: Tables) -> Assessment:
         books = portfolios(tables)
         performance = performance_table(books)
         extras["edge"] = edge_stages(books, tables.weights, moves)
-        if "folds" in extras:
-            extras["fold_profits"] = fold_profits(books, extras["folds"])
+        extras["fold_profits"] = fold_profits(books, extras["folds"])
 
     return Assessment(
         metrics=found.metrics,

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from walkcast.reports.ranking import ENOUGH_SYMBOLS
 from walkcast.reports.significance import ENOUGH, LEVEL
 from walkcast.reports.tables import HOLD, Tables, contenders
 from walkcast.reports.verdict import count, name
@@ -17,7 +18,15 @@ def cautions(
     """Warnings drawn from the results. The run's own notes and failures are in `tables.info`."""
     found = _on_forecasts(contenders(skill), tables.interval)
 
-    if metrics["symbol"].nunique() > 1 and not (skill["corrected_p"] < LEVEL).any():
+    symbols = metrics["symbol"].nunique()
+    if symbols >= ENOUGH_SYMBOLS and not tables.settings.get("membership"):
+        found.append(
+            f"Survivorship: if these {symbols} symbols were chosen because they are still listed "
+            "or large today, their returns flatter. Give --membership, the dates on which each "
+            "belonged to the universe, and include those that left it."
+        )
+
+    if symbols > 1 and not (skill["corrected_p"] < LEVEL).any():
         alone = metrics.loc[metrics["corrected_p"] < LEVEL, "symbol"].unique()
         if len(alone):
             found.append(

@@ -86,7 +86,7 @@ def by_symbol(panel: Panel, sums: Totals, drift: Array | None) -> dict[str, Any]
         if drift is None
         else above_zero(drift - panel.loss, panel.horizon).p,
     }
-    return panel.key | {name: values[panel.issued] for name, values in columns.items()}
+    return panel.key | {name: values[panel.covered] for name, values in columns.items()}
 
 
 def metrics_table(book: Forecasts, parts: list[dict[str, Any]]) -> pd.DataFrame:

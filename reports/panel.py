@@ -12,6 +12,8 @@ from walkcast.reports.tables import BASELINES, FORECASTER, group_rows
 
 Array = np.ndarray
 
+HOLIDAYS = np.timedelta64(10, "D")
+
 
 def ratio(top: Any, bottom: Any) -> Array:
     """The quotient, or NaN where the divisor is zero."""
@@ -72,7 +74,8 @@ class Panel:
     def __init__(self, model: str, horizon: int, issued: Cells) -> None:
         self.model, self.horizon = model, horizon
         self.dates, self.symbols = issued.grid.dates, issued.grid.symbols
-        self.issued = np.unique(issued.columns)
+        self.issued = issued
+        self.covered = np.flatnonzero(np.bincount(issued.columns))
         self.cells = issued.where(
             pd.notna(issued.take("actual")) & pd.notna(issued.take("forecast"))
         )
@@ -113,12 +116,15 @@ class Panel:
         Holidays move a refit by a day or two between symbols, so the symbol with the most
         forecasts sets the dates for as long as it lasts.
         """
-        cells = self.cells
+        cells = self.issued
         folds = cells.take("fold")
         longest = cells.columns == np.bincount(cells.columns).argmax()
-        own = folds[longest]
-        others = folds[(folds < own.min()) | (folds > cells.take("origin")[longest].max())]
-        return np.unique(self.dates.searchsorted(pd.unique(np.concatenate([own, others]))))
+        own = np.unique(folds[longest])
+        outside = (folds < own[0]) | (folds > cells.take("origin")[longest].max())
+        dates = np.union1d(own, folds[outside])
+        of_longest = np.isin(dates, own)
+        distinct = (np.diff(dates) > HOLIDAYS) | (of_longest[1:] & of_longest[:-1])
+        return np.unique(self.dates.searchsorted(dates[np.r_[True, distinct]]))
 
 
 class Forecasts:

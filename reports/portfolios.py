@@ -104,9 +104,13 @@ def portfolios(tables: Tables) -> list[Portfolio]:
     for key, rows in curves.items():
         rows = rows[np.argsort(days[rows], kind="stable")]
         dates = pd.DatetimeIndex(days[rows])
-        hold = curves[HOLD, key[1], "none"]
-        hold = hold[np.argsort(days[hold], kind="stable")]
-        hold = hold[np.maximum(np.searchsorted(days[hold], days[rows], "right") - 1, 0)]
+        hold = equity.iloc[curves.get((HOLD, key[1], "none"), nothing)]
+        hold = (
+            hold.set_index("date")[["equity", "exposure"]]
+            .sort_index()
+            .reindex(dates, method="ffill")
+            .bfill()
+        )
 
         own = filled.get(key, nothing)
         bar = np.maximum(dates.searchsorted(fills["filled"].to_numpy()[own]) - 1, 0)
@@ -128,8 +132,8 @@ def portfolios(tables: Tables) -> list[Portfolio]:
                 riskless=column(equity, "riskless", rows[1:]),
                 flows=flows,
                 profits=column(trades, "profit", traded.get(key, nothing)),
-                hold=column(equity, "equity", hold),
-                hold_exposure=column(equity, "exposure", hold),
+                hold=hold["equity"].to_numpy(float),
+                hold_exposure=hold["exposure"].to_numpy(float),
             )
         )
     return books

@@ -74,9 +74,7 @@ def _measure(
     parts: dict[str, list[dict[str, Any]]],
 ) -> None:
     """Add the panel's errors by symbol, in all, by fold and by year."""
-    periods = {}
-    if len(panel.cells.rows):
-        periods = {"fold": panel.folds(), "year": np.unique(panel.dates.year, return_index=True)[1]}
+    periods = {"fold": panel.folds(), "year": np.unique(panel.dates.year, return_index=True)[1]}
     cuts = np.unique(np.concatenate([[0], *periods.values()]))
     sums = totals(panel, interval, cuts)
     parts["metrics"].append(by_symbol(panel, sums, drift))
@@ -84,7 +82,7 @@ def _measure(
     against_naive = contest.duel(panel.loss, panel.naive_loss, panel.overlap)
     rows["skill"].append(
         panel.key
-        | {"symbols": len(panel.issued)}
+        | {"symbols": len(panel.covered)}
         | {name: values[0] for name, values in _pooled(sums, np.array([0])).items()}
         | {name: against_naive[name] for name in ("independent", "dm_t", "dm_p")}
         | {
@@ -98,8 +96,7 @@ def _measure(
         dates = panel.dates[starts]
         columns = {period: (dates.year if period == "year" else dates).to_numpy()}
         columns |= _pooled(sums, cuts.searchsorted(starts))
-        scored = columns["n"] > 0
-        parts[f"{period}s"].append(panel.key | {k: v[scored] for k, v in columns.items()})
+        parts[f"{period}s"].append(panel.key | columns)
 
 
 def _pooled(sums: Totals, starts: Array) -> dict[str, Array]:

@@ -152,9 +152,11 @@ def _on_trading(performance: pd.DataFrame) -> tuple[str, list[str]]:
     if best["fills"] == 0:
         return "No edge: nothing was traded.", ["The strategy never opened a position."]
 
-    result = (
-        f"The best portfolio, {name(best)}, returned {best['total_return']:+.1%} after costs, "
-        f"against {best['hold_total_return']:+.1%} for buy-and-hold and "
+    result = f"The best portfolio, {name(best)}, returned {best['total_return']:+.1%} after costs"
+    if np.isnan(best["hold_total_return"]):
+        return "No verdict on trading: buy-and-hold is missing.", [f"{result}."]
+    result += (
+        f", against {best['hold_total_return']:+.1%} for buy-and-hold and "
         f"{best['matched_total_return']:+.1%} for a benchmark of the same average exposure."
     )
     if best["bars"] < ENOUGH_BARS:
@@ -167,11 +169,11 @@ def _on_trading(performance: pd.DataFrame) -> tuple[str, list[str]]:
     if not np.isnan(best["deflated_excess"]):
         lines.append(
             f"Its return above that benchmark is {best['excess_return']:+.1%} a year (95% interval "
-            f"{best['excess_low']:+.1%} to {best['excess_high']:+.1%}). Deflated for "
-            f"{count(best['trials'], 'portfolio')} tried, the confidence in it is "
-            f"{min(int(100 * best['deflated_excess']), 99)}%; an edge needs {CONFIDENCE:.0%}."
+            f"{best['excess_low']:+.1%} to {best['excess_high']:+.1%}). Allowing for "
+            f"{count(best['trials'], 'portfolio')} tried, its deflated Sharpe ratio is "
+            f"{np.floor(100 * best['deflated_excess']) / 100:.2f}; an edge needs {CONFIDENCE:.2f}."
         )
-    if best["break_even_bp"] > 0:
+    if best["edge"] or best["excess_return"] < 0 < best["break_even_bp"]:
         lines.append(
             f"It draws level with the benchmark at a cost of {best['break_even_bp']:,.1f} bp "
             "on each purchase and sale."

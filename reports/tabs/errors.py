@@ -32,7 +32,8 @@ def errors_tab(assessment: Assessment, symbols: list[str]) -> Tab:
             shown,
             ["symbol", "n", *calls, "interval_score", "trust", "dm_p", "drift_p", "corrected_p"],
             "The corrected p is that of beating both no change and drift, allowing for every "
-            "symbol, model and horizon." + thinning.symbols_note(symbols, total, "metrics.csv"),
+            "symbol, model and horizon. With too little evidence there is none."
+            + thinning.symbols_note(symbols, total, "metrics.csv"),
             BY,
         ),
         Table(
@@ -42,10 +43,9 @@ def errors_tab(assessment: Assessment, symbols: list[str]) -> Tab:
             "On price levels, where doing nothing looks excellent. Read each beside no change's.",
             BY,
         ),
+        Table("By year", extras["years"], ["year", "n", *calls, "trust"], by=BY),
+        _folds(extras["folds"]),
     ]
-    if "years" in extras:
-        blocks += [Table("By year", extras["years"], ["year", "n", *calls, "trust"], by=BY)]
-        blocks += [_folds(extras["folds"])]
     return Tab("Errors", blocks)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from walkcast.reports.assessment import Assessment
 from walkcast.reports.charts import BLUE, GREY, ORANGE, Chart, Figure, axis, bars, line, points
 from walkcast.reports.columns import column
-from walkcast.reports.page import Block, Tab, Table
+from walkcast.reports.page import Tab, Table
 from walkcast.reports.significance import ENOUGH
 from walkcast.reports.tables import FORECASTER, HOLD, PORTFOLIO, split
 from walkcast.reports.verdict import edge_labels, name
@@ -23,10 +23,15 @@ def join_tab(assessment: Assessment) -> Tab:
     performance = assessment.performance.assign(trading=edge_labels(assessment.performance))
     performance = performance[performance["model"] != HOLD]
     extras = assessment.extras
-    blocks: list[Block] = [_skill_and_sharpe(extras["skill"], performance), _stages(extras["edge"])]
-    if "fold_profits" in extras:
-        blocks.append(_folds(extras["fold_profits"]))
-    return Tab("Forecast to money", [*blocks, _luck(performance)])
+    return Tab(
+        "Forecast to money",
+        [
+            _skill_and_sharpe(extras["skill"], performance),
+            _stages(extras["edge"]),
+            _folds(extras["fold_profits"]),
+            _luck(performance),
+        ],
+    )
 
 
 def _skill_and_sharpe(skill: pd.DataFrame, performance: pd.DataFrame) -> Chart:
@@ -52,12 +57,19 @@ def _skill_and_sharpe(skill: pd.DataFrame, performance: pd.DataFrame) -> Chart:
 
 
 def _stages(edge: pd.DataFrame) -> Chart:
-    figures = {}
+    figures, colours = {}, {"color": [GREY, GREY, GREY, BLUE]}
     for row in edge.to_dict("records"):
         values = [row[stage] for stage in STAGES]
-        style = {"marker": {"color": [GREY, GREY, GREY, BLUE]}, "texttemplate": "%{y:+.1%}"}
         figures[tuple(row[key] for key in PORTFOLIO)] = Figure(
-            [bars("Excess", list(STAGES.values()), values, **style)],
+            [
+                bars(
+                    "Excess",
+                    list(STAGES.values()),
+                    values,
+                    marker=colours,
+                    texttemplate="%{y:+.1%}",
+                )
+            ],
             {"yaxis": axis("A year", "+.1~%")},
         )
     return Chart(

@@ -73,8 +73,9 @@ def _ablation(ablation: pd.DataFrame) -> Table:
         "What each part gained and cost",
         ablation,
         [
-            *["horizon", "ladder", column("model", label="Step"), "over", "gain", "raw_gain"],
-            *["dm_p", "corrected_p", "extra_seconds"],
+            *["horizon", "ladder"],
+            column("model", label="Step"),
+            *["over", "gain", "raw_gain", "dm_p", "corrected_p", "extra_seconds"],
         ],
         "Each step adds one part to the one before. It earns its keep if it saves error with a "
         "corrected p below 0.05. Seconds are for all horizons together.",
@@ -99,7 +100,7 @@ def _inputs(inputs: pd.DataFrame) -> Chart:
         names, importance = rows["input"][:MOST_INPUTS], rows["importance"][:MOST_INPUTS]
         figures[key] = Figure(
             [bars("Importance", names, importance)],
-            {"xaxis": axis(type="category"), "yaxis": axis("Rise in scaled error", ".4~f")},
+            {"xaxis": axis(type="category"), "yaxis": axis("Rise in scaled error", ".3~r")},
         )
     return Chart(
         "What the model leans on",

@@ -89,6 +89,7 @@ function pick(row) {
   if (!selects.every(offered)) return;
   selects.forEach((select, place) => (select.value = values[place]));
   refresh();
+  if (!row.closest("[role=tabpanel]")) document.querySelector("nav").scrollIntoView();
 }
 
 function sort(head) {

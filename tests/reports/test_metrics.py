@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -115,3 +117,14 @@ def test_each_period_is_scored_on_its_own_rows(tables, stem, period):
     for (label, rows), row in zip(forecasts.groupby(period), periods.itertuples(), strict=True):
         assert (getattr(row, period), row.n) == (label, len(rows))
         assert row.raw_theil_u == pytest.approx(score(rows)["raw_theil_u"].mean())
+
+
+def test_refits_a_holiday_apart_are_one_fold():
+    early, late = (
+        make_tables([symbol], length=length).forecasts
+        for symbol, length in (("A", 130), ("B", 200))
+    )
+    late[["origin", "target", "fold"]] += pd.Timedelta(days=2)
+    both = replace(make_tables(), forecasts=pd.concat([early, late]))
+    folds = assess(both).extras["folds"].query("model == 'oracle'")
+    assert (len(folds), folds["n"].sum()) == (4, 129 + 199)

@@ -29,7 +29,12 @@ def ruined(tables):
     return replace(tables, equity=equity.assign(equity=equity["equity"].mask(lost, 0.0)))
 
 
+def without_hold(tables):
+    return replace(tables, equity=tables.equity.query("model != 'buy-and-hold'"))
+
+
 AWKWARD = {
+    "no buy-and-hold": (lambda: without_hold(make_tables(length=50, trade=True)), "is missing"),
     "one origin": (lambda: make_tables(length=1, trade=True), "Too little evidence"),
     "no outcome yet": (lambda: make_tables(length=30, horizons=(365,), trade=True), "Too little"),
     "baselines only": (lambda: make_tables(models=(), length=80, trade=True), "Only the baselines"),

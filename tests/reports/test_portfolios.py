@@ -118,3 +118,10 @@ def test_the_edge_shrinks_by_the_overnight_gap_and_then_by_costs():
 
     folds = assessment.extras["fold_profits"].query("model == 'oracle' and basis == 'shrunk'")
     assert np.prod(1 + folds["net_return"]) - 1 == pytest.approx(row["total_return"])
+
+
+def test_folds_whose_outcomes_are_still_open_have_their_own_profit():
+    folds = assess(make_tables(horizons=(100,), length=250, trade=True)).extras["fold_profits"]
+    own = folds.query("model == 'oracle' and basis == 'raw'")
+    assert own["scaled_u"].notna().tolist() == [True, True, True, False]
+    assert own["net_return"].notna().all()

@@ -49,3 +49,9 @@ def test_returns_rise_with_the_forecast_quantile(tables):
 def test_equal_forecasts_and_few_symbols_are_not_ranked(tables):
     assert set(assess(tables).extras["rank_ic"]["model"]) == {"oracle"}
     assert "rank_ic" not in assess(make_tables(SYMBOLS[:4], length=50)).extras
+
+
+def test_a_universe_without_membership_dates_is_warned_of_survivorship(tables):
+    dated = replace(tables, info={"settings": {"membership": "members.csv"}})
+    assert any("Survivorship" in warning for warning in assess(tables).warnings)
+    assert not any("Survivorship" in warning for warning in assess(dated).warnings)
