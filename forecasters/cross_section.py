@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from walkcast.forecasters.features import MEMBER
 from walkcast.forecasters.history import WINDOW, Array, History
+from walkcast.forecasters.indicators import RANK
 from walkcast.forecasters.volatility import Volatility
 
 YEAR = 252
@@ -52,8 +53,8 @@ def with_peers(histories: Sequence[History], calendars: Sequence[str | None]) ->
         own_means = dict(zip(MARKET_MOVES, means[:, places[number], number], strict=True))
         usual = pd.Series(own_ranks["return"]).rolling(YEAR, 1).sum().to_numpy(np.float32)
         return {
-            **{f"rank {name}": rank for name, rank in own_ranks.items()},
-            "rank usually": usual / np.float32(YEAR**0.5),
+            **{RANK + name: rank for name, rank in own_ranks.items()},
+            RANK + "usually": usual / np.float32(YEAR**0.5),
             **{f"market {name}": mean for name, mean in own_means.items()},
         }
 

@@ -11,6 +11,7 @@ SPANS = (2, 3, 5, 10, 21, 63, 126, 252)
 AVERAGES = (5, 10, 21, 63, 252)
 SEASONS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "turn of month")
 FEATURE = "feature "
+RANK = "rank "
 
 
 def indicators(history: History, volatility: Volatility) -> dict[str, Array]:

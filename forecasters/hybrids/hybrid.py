@@ -19,6 +19,7 @@ from walkcast.forecasters.forecaster import (
 from walkcast.forecasters.hybrids.names import Model
 from walkcast.forecasters.learners import LEARNERS
 from walkcast.forecasters.learners.base import Fitted, Learner
+from walkcast.forecasters.learners.pooling import ranked_targets
 from walkcast.forecasters.optimizers import Point
 from walkcast.forecasters.rows import Rows, Splitter, purged_split
 from walkcast.forecasters.settings import ForecastSettings
@@ -142,6 +143,8 @@ class Hybrid(Forecaster):
         labelled = np.isfinite(rows.target)
         dates = np.unique(rows.origin[labelled])[-training_window(self.settings, rows.horizon) :]
         chosen = rows[np.flatnonzero(labelled & (rows.origin >= dates[0]))]
+        if chosen.symbol.any():
+            chosen = ranked_targets(chosen)
         return replace(chosen, splitter=self.splitter)
 
 

@@ -11,7 +11,9 @@ import numpy as np
 from numpy.random import Generator
 
 from walkcast.forecasters.history import Array
+from walkcast.forecasters.indicators import RANK
 from walkcast.forecasters.learners.base import Fitted, Learner
+from walkcast.forecasters.learners.pooling import discount_the_market, ridge
 from walkcast.forecasters.learners.selection import sparse_regression
 from walkcast.forecasters.learners.terms import terms
 from walkcast.forecasters.optimizers.space import Point
@@ -53,9 +55,15 @@ def highway(rows: Rows) -> tuple[FittedLinear, Rows]:
         columns -= means
         mean = rows.target.mean()
         target = rows.target - mean
+        weights = np.zeros(len(odds))
         if rows.symbol.any():
-            _discount_the_market(columns, target, rows)
-        weights, selected = sparse_regression(columns, target, odds, rows.horizon)
+            discount_the_market(columns, target, rows)
+            ranks = slice(sum(name.startswith(RANK) for name in rows.inputs))
+            weights[ranks] = ridge(columns[:, ranks], target, rows.horizon)
+        sparse, selected = sparse_regression(
+            columns, target - columns @ weights, odds, rows.horizon
+        )
+        weights += sparse
 
         # Overlapping labels count as n/h samples, and the drift grows with the root of h.
         evidence = DRIFT**2 * len(np.unique(rows.origin))
@@ -64,24 +72,3 @@ def highway(rows: Rows) -> tuple[FittedLinear, Rows]:
         return fitted, replace(rows, target=target - columns @ weights)
 
     return rows.once("highway", fit)
-
-
-def _discount_the_market(columns: Array, target: Array, rows: Rows) -> None:
-    """The random-effects transform, in place: a move that a date's symbols share counts once.
-
-    The weights still forecast each symbol's whole return, and what is left over for a net or for
-    trees is nearly free of the market's noise.
-    """
-    from scipy.sparse import csr_array
-
-    _, day, sizes = np.unique(rows.origin, return_inverse=True, return_counts=True)
-    averaging = csr_array((1 / sizes[day], (day, np.arange(len(rows)))))
-    means = averaging @ target
-    own = np.sum((target - means[day]) ** 2) / max(1, len(rows) - len(sizes))
-    if own == 0:
-        return
-
-    shared = max(0.0, np.mean(means**2 - own / sizes))
-    discount = 1 - np.sqrt(own / (own + sizes * shared))
-    target -= (discount * means)[day]
-    columns -= (discount[:, None] * (averaging @ columns))[day]

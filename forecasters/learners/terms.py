@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from walkcast.forecasters.history import Array
-from walkcast.forecasters.indicators import FEATURE, RETURN_LAGS, SEASONS
+from walkcast.forecasters.indicators import FEATURE, RANK, RETURN_LAGS, SEASONS
 from walkcast.forecasters.rows import Rows
 
 COMPONENT_LAGS = (0, 1, 2, 4, 7, 11)
@@ -28,6 +28,7 @@ Terms = Iterator[tuple[Array, Array | float]]
 
 
 def terms(rows: Rows) -> tuple[Array, Array]:
+    """A pool's ranks come first."""
     blocks = [*_lags(rows), *_products(rows), *_unscaled(rows), *_cycles(rows)]
     odds = [np.broadcast_to(odds, columns.shape[1]) for columns, odds in blocks]
     return np.hstack([columns for columns, _ in blocks], dtype=float), np.concatenate(odds)
@@ -35,10 +36,10 @@ def terms(rows: Rows) -> tuple[Array, Array]:
 
 def _lags(rows: Rows) -> Terms:
     """Recent values are likelier to matter than old ones, and the user's features than ours."""
-    for name, values in rows.inputs.items():
+    for name, values in sorted(rows.inputs.items(), key=lambda item: not item[0].startswith(RANK)):
         wanted = LONG_LAGS if name == "return" else COMPONENT_LAGS if ":" in name else PLAIN_LAGS
         lags = np.array([lag for lag in wanted if lag < values.shape[1]])
-        odds = 0.3 if name.startswith(("return", "rank", FEATURE)) else 0.03
+        odds = 0.3 if name.startswith(("return", FEATURE)) else 0.03
         yield values[:, -1 - lags], odds / (1 + lags)
 
 

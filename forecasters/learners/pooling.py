@@ -1,0 +1,53 @@
+"""What changes when a date has many symbols' rows: they share the market, and they can be ranked."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from walkcast.forecasters.history import Array
+from walkcast.forecasters.rows import Rows
+
+FEWEST_RANKED = 10
+RANK_EFFECT = 0.01
+"""The prior standard deviation of each rank's effect on the scaled return."""
+
+
+def ranked_targets(rows: Rows) -> Rows:
+    """Within each date, labels evenly spread in the order of the returns, about the same mean.
+
+    A few earnings jumps hold much of a cross-section's variance, and would decide every fit.
+    """
+    returns = pd.Series(rows.target * rows.scale).groupby(rows.origin)
+    count = returns.transform("size").to_numpy()
+    scores = (returns.rank().to_numpy() - (count + 1) / 2) / count * 12**0.5
+    mean = pd.Series(rows.target).groupby(rows.origin).transform("mean").to_numpy()
+    spread = np.std(rows.target - mean)
+    return replace(rows, target=np.where(count < FEWEST_RANKED, rows.target, mean + spread * scores))
+
+
+def discount_the_market(columns: Array, target: Array, rows: Rows) -> None:
+    """The random-effects transform, in place: a move that a date's symbols share counts once.
+
+    Weights fitted to the result still forecast each symbol's whole return, and what is left over
+    for a net or for trees is nearly free of the market's noise.
+    """
+    from scipy.sparse import csr_array
+
+    _, day, sizes = np.unique(rows.origin, return_inverse=True, return_counts=True)
+    averaging = csr_array((1 / sizes[day], (day, np.arange(len(rows)))))
+    means = averaging @ target
+    own = np.sum((target - means[day]) ** 2) / max(1, len(rows) - len(sizes))
+    if own < 1e-12:
+        return
+
+    shared = max(0.0, np.mean(means**2 - own / sizes))
+    discount = 1 - np.sqrt(own / (own + sizes * shared))
+    target -= (discount * means)[day]
+    columns -= (discount[:, None] * (averaging @ columns))[day]
+
+
+def ridge(ranks: Array, target: Array, overlap: int) -> Array:
+    """Ranks have many small effects, each of which a sparse regression would pass over."""
+    penalty = (target.var() * overlap / RANK_EFFECT**2 + 1e-9) * np.eye(ranks.shape[1])
+    return np.linalg.solve(ranks.T @ ranks + penalty, ranks.T @ target)
