@@ -59,7 +59,7 @@ class Cells:
 
     def spread(self, name: str) -> Array:
         """One column as dates × symbols, NaN where there is no row or no such column."""
-        values = np.full((len(self.grid.dates), len(self.grid.symbols)), np.nan)
+        values = np.full((len(self.grid.dates), len(self.grid.symbols)), np.nan, order="F")
         if name in self.grid.table:
             values[self.lines, self.columns] = self.take(name)
         return values

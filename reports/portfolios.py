@@ -58,7 +58,11 @@ class Portfolio:
 
     @property
     def excess(self) -> Array:
-        return self.returns - self.matched
+        return np.full(len(self.returns), np.nan) if self.ruined else self.returns - self.matched
+
+    @property
+    def ruined(self) -> bool:
+        return bool(self.equity.min() <= 0)
 
     def share(self, *flows: str) -> Array:
         """The sum of these cash flows on each date, as a share of the equity before it."""
@@ -153,13 +157,15 @@ def drawdown(equity: Array) -> Array:
 
 
 def return_and_risk(returns: Array, riskless: Array, bars_per_year: int) -> dict[str, float]:
-    above_cash, curve = returns - riskless, growth(returns)
+    """A ruined curve has no Sharpe ratio: its mean return can be positive with nothing left."""
+    curve = growth(returns)
+    above_cash = returns - riskless if curve[-1] > 0 else np.full(len(returns), np.nan)
     root = np.sqrt(bars_per_year)
     cagr = curve[-1] ** (bars_per_year / len(returns)) - 1 if len(returns) else np.nan
     downside = np.sqrt(mean(np.minimum(above_cash, 0) ** 2))
     deepest = drawdown(curve).min()
     return {
-        "total_return": float(np.prod(1 + returns) - 1),
+        "total_return": float(np.prod(1 + returns[curve[:-1] != 0]) - 1),
         "cagr": cagr,
         "volatility": _deviation(returns) * root,
         "sharpe": _per_risk(mean(above_cash) * root, _deviation(above_cash)),
@@ -171,6 +177,7 @@ def return_and_risk(returns: Array, riskless: Array, bars_per_year: int) -> dict
 
 def _row(portfolio: Portfolio) -> dict[str, Any]:
     per_year, riskless, excess = portfolio.bars_per_year, portfolio.riskless, portfolio.excess
+    above_cash = portfolio.returns - riskless
     row = portfolio.labels | return_and_risk(portfolio.returns, riskless, per_year)
 
     profits = portfolio.profits
@@ -204,8 +211,8 @@ def _row(portfolio: Portfolio) -> dict[str, Any]:
         "break_even_bp": 1e4 * float(ratio(before_costs, turnover)),
         "bars": len(excess),
         "bars_per_year": per_year,
-        "ruined": bool(portfolio.equity.min() <= 0),
-        "sharpe_t": sharpe_t(portfolio.returns - riskless),
+        "ruined": portfolio.ruined,
+        "sharpe_t": np.nan if portfolio.ruined else sharpe_t(above_cash),
         # Hindsight favours buying dips: their average exposure is high just when prices fell.
         "excess_t": np.minimum(
             sharpe_t(excess), sharpe_t(portfolio.returns - portfolio.matched_so_far)

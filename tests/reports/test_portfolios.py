@@ -80,6 +80,11 @@ def test_ruin_is_a_total_loss():
     assert row["total_return"] == pytest.approx(-1.1)
 
 
+def test_ruin_after_great_gains_has_no_sharpe_ratio_or_excess():
+    row = figures([100, 300, 900, 0], hold=[100, 101, 102, 103])
+    assert row[["sharpe", "sortino", "excess_return", "break_even_bp"]].isna().all()
+
+
 def test_a_late_portfolio_meets_buy_and_hold_on_its_own_dates():
     tables = make_curve([100, 100, 100, 110], hold=[100, 150, 200, 210])
     row = performance(replace(tables, equity=tables.equity.iloc[2:])).iloc[0]
