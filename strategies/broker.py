@@ -62,6 +62,7 @@ class Broker(bt.BackBroker):
         super().__init__()
         self.market, self.settings, self.record = market, settings, record
         self.costs = Commission(settings.commission, settings.commission_min)
+        self._free = Commission(0.0, 0.0)
         self.day = -1
         self.shares = record.shares
         self.values = np.zeros_like(self.shares)
@@ -76,6 +77,11 @@ class Broker(bt.BackBroker):
     def force(self, column: int, size: float, quote: float, reason: str) -> None:
         """Withdraw the symbol's orders and fill `size` at once."""
         raise NotImplementedError
+
+    def rest_of_bar(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The first, highest and lowest prices that positions meet after the day's orders."""
+        market, day = self.market, self.day
+        return market.open[day], market.high[day], market.low[day]
 
     def getcommissioninfo(self, data: Any) -> Commission:
         return self.costs
@@ -92,16 +98,14 @@ class Broker(bt.BackBroker):
                 self._delist()
             if share := self.settings.max_volume_share:
                 self.liquidity = share * market.volume[day]
-            self._stop_out(market.open[day], market.open[day])
+            self._stop_out(market.open[day], market.open[day], market.open[day])
             self.fill_orders()
-            self._stop_out(market.high[day], market.low[day])
+            self._stop_out(*self.rest_of_bar())
         self._mark()
 
     def settle(self, order: Any, column: int, size: float, price: float, dt: float) -> None:
         """Have backtrader execute `size` of the order. The caps, not its cash test, limit it."""
-        credit = abs(self.cash) + 4 * abs(size) * price + 4 * self.costs.least
-        if self.cash >= credit - abs(self.cash):
-            credit = 0.0
+        credit = max(2 * (abs(size) * price + self.costs.least) - self.cash, 0.0)
         self.cash += credit
         bt.BackBroker._execute(self, order, 0, price, dtcoc=dt)
         self.cash -= credit
@@ -144,11 +148,11 @@ class Broker(bt.BackBroker):
         self.liquidity[column] -= abs(size)
         return size
 
-    def affordable(self, amount: float, orders: int, prices: np.ndarray) -> float:
+    def affordable(self, amount: float, orders: int, prices: np.ndarray, slack: float = 1) -> float:
         """The fraction of new positions worth `amount` that fits in `max_gross` after its costs."""
         settings, values = self.settings, self.shares * prices
         equity = self.cash + total(values) - orders * settings.commission_min
-        room = settings.max_gross * equity - total(np.abs(values))
+        room = slack * settings.max_gross * equity - total(np.abs(values))
         costs = settings.slippage + settings.commission * (1 + settings.slippage)
         fraction = room / (amount * (1 + settings.max_gross * costs))
         return min(fraction, 1.0) if room > 1e-9 * abs(equity) else 0.0
@@ -168,7 +172,7 @@ class Broker(bt.BackBroker):
     def _delist(self) -> None:
         """No trade takes place, so there is no cost. Nor does a short gain from the loss."""
         market, costs = self.market, self.costs
-        self.costs = Commission(0.0, 0.0) if self.shares[~market.present[self.day]].any() else costs
+        self.costs = self._free
         for column in np.flatnonzero(~market.present[self.day] & (self.shares != 0)).tolist():
             shares = float(self.shares[column])
             loss = self.settings.delisting_loss if shares > 0 else 0.0
@@ -177,11 +181,11 @@ class Broker(bt.BackBroker):
             self.report(DELISTED, column)
         self.costs = costs
 
-    def _stop_out(self, high: np.ndarray, low: np.ndarray) -> None:
+    def _stop_out(self, first: np.ndarray, high: np.ndarray, low: np.ndarray) -> None:
         if not self._stops:
             return
         market, day = self.market, self.day
-        for column, quote, reason in self._stops.touched(market.open[day], high, low):
+        for column, quote, reason in self._stops.touched(first, high, low):
             if market.tradable[day, column]:
                 size = self.within_volume(column, -float(self.shares[column]))
                 self.force(column, size, quote, reason)

@@ -14,7 +14,7 @@ LINES = ("datetime", "open", "high", "low", "close", "volume", *FORECAST_LINES)
 
 
 class LookAheadError(InputError):
-    """A strategy asked for a bar that had not closed yet. `date` is the close it was deciding at."""
+    """A strategy asked for a bar that had not closed yet. `date` is the day it did so."""
 
     date: pd.Timestamp | None = None
 
@@ -32,13 +32,16 @@ class Clock:
 
 
 class PastLine(bt.LineBuffer):
-    """A line that refuses, and remembers, a read of the future: catching the error hides nothing."""
+    """A line that refuses a read of the future, and remembers it in case the error is caught.
+
+    Before the first bar it reads NaN, where backtrader would wrap round to the newest.
+    """
 
     clock: Clock
     label: str
 
     def __getitem__(self, ago: int) -> float:
-        if ago > 0 or not self.lencount:
+        if ago > 0:
             self._refuse(ago)
         return self.array[self._idx + ago] if -ago <= self._idx else np.nan
 
@@ -49,10 +52,9 @@ class PastLine(bt.LineBuffer):
 
     def _refuse(self, ago: int) -> None:
         date = pd.Timestamp(bt.num2date(self.clock.today))
-        remedy = "Read [0] or earlier" if ago > 0 else "Loop over self.datas, or start later"
         error = LookAheadError(
             f"The strategy looks ahead: on {date.date()} it read {self.label}[{ago}], "
-            f"a bar that had not closed yet. {remedy}."
+            "a bar that had not closed yet. Read [0] or earlier."
         )
         error.date = date
         self.clock.violation = self.clock.violation or error

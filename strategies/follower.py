@@ -16,7 +16,7 @@ DUST = 1e-9
 
 @dataclass(frozen=True)
 class Plan:
-    """The targets in force at each close, the days on which they are `due`, and bars to cool off."""
+    """The targets in force at each close, the days they are `due`, and bars out after a stop."""
 
     targets: np.ndarray
     due: np.ndarray
@@ -80,7 +80,9 @@ class Follower(bt.Strategy):
         if (hit := stopped != 0).any():
             self.barred[hit], self.wait[hit] = stopped[hit], self.plan.cooldown
             closed = hit & (self.aim * stopped > 0)
-            self.aim[closed] = wanted[closed & ~deciding] = stopped[:] = 0.0
+            self.aim[closed] = 0.0
+            wanted[closed & ~deciding] = 0.0
+            stopped.fill(0.0)
 
         cooling = self.wait > 0
         wanted[cooling & (wanted * self.barred > 0)] = 0.0

@@ -11,6 +11,9 @@ from walkcast.data.errors import InputError
 
 DELISTING_DAYS = 30
 
+# Vendors round adjusted prices, so a repeated close can differ by about this share of itself.
+ROUNDING = 1e-6
+
 
 class Market:
     """Arrays of days by symbols, over the union of the symbols' dates from `start` on.
@@ -46,7 +49,8 @@ class Market:
                 values[:, frame.columns.get_loc(name)] for name in [*PRICES, "volume"]
             )
             ohlc = tradable_range(opening, high, low, close)
-            halted = (volume == 0) & (ohlc[1] == ohlc[2]) & (np.diff(close, prepend=np.nan) == 0)
+            movement = ohlc[1] - ohlc[2] + np.abs(np.diff(close, prepend=np.nan))
+            halted = (volume == 0) & (movement <= ROUNDING * close)
             prices[:, rows, column] = ohlc[:, first:]
             self.live[rows, column] = True
             self.tradable[rows, column] = ~halted[first:]

@@ -16,7 +16,7 @@ from walkcast.strategies.trips import round_trips
 class Portfolio:
     """Sizes and prices are in the bars' total-return prices.
 
-    `orders` has a row for each symbol: the `date` of its last bar, the weight `held` now, the target
+    `orders` has a row per symbol: the `date` of its last bar, the weight `held` now, the target
     `weight`, the `action` at its next open (buy, sell or hold) and its `size` at the last close.
     `stops` has a row for each position that stands after those orders, if any stop is set: `side`,
     `entry`, `stop` (the nearer of stop-loss and trailing stop) and `take_profit`, or NaN.
@@ -144,7 +144,7 @@ class Tables:
         if record.ruined is not None:
             notes.append(
                 f"Ruin: equity fell to {record.equity[self.end]:,.2f} on "
-                f"{market.dates[self.end].date()}. The curve ends there, and nothing more is traded."
+                f"{market.dates[self.end].date()}. The curve and the trading end there."
             )
         return notes
 

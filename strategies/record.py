@@ -2,6 +2,7 @@
 
 from array import array
 from collections import defaultdict
+from itertools import accumulate
 
 import numpy as np
 
@@ -24,7 +25,9 @@ class Record:
     def __init__(self, market: Market, settings: TradingSettings) -> None:
         days, symbols = market.shape
         self.riskless = np.r_[0.0, yearly_rates(market.dates, settings)[:-1]] * market.years
-        self.equity = np.cumprod(np.r_[settings.cash, 1 + self.riskless[1:]])
+        rates = self.riskless[1:].tolist()
+        idle = accumulate(rates, lambda cash, rate: cash + cash * rate, initial=settings.cash)
+        self.equity = np.fromiter(idle, dtype=float)
         self.interest = np.r_[0.0, self.equity[:-1]] * self.riskless
         self.borrow = np.zeros(days)
         self.exposure = np.zeros(days)

@@ -1,7 +1,7 @@
 """Sending a user's strategy to another process.
 
 Backtrader's metaclasses derive a class for each strategy's params and lines, and store it in
-backtrader's own modules. Plain cloudpickle sends those by name, and they arrive empty or not at all.
+backtrader's own modules. Cloudpickle sends those by name, and they arrive empty or not at all.
 """
 
 import io
