@@ -5,6 +5,7 @@ from .data import Bars as Bars
 from .data import InputError as InputError
 from .data import WalkcastError as WalkcastError
 from .forecasters import Model as Model
+from .leaks.checking import check as check
 from .listing import models as models
 from .reading import load as load
 from .run import Run as Run

@@ -13,6 +13,7 @@ COMMANDS = {
     "evaluate": "runs:evaluate",
     "trade": "runs:trade",
     "report": "runs:report",
+    "check": "leaks:check",
     "decompose": "components:decompose",
     "models": "setup:models",
     "init": "setup:init",

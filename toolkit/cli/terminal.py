@@ -36,8 +36,12 @@ def show_table(table: "pd.DataFrame") -> None:
 def show_verdict(verdict: "Verdict") -> None:
     click.echo()
     click.secho(textwrap.fill(_printable(verdict.headline), 100), bold=True)
-    for line in verdict.lines:
-        click.echo(textwrap.fill(_printable(line), 100))
+    show_lines(verdict.lines)
+
+
+def show_lines(lines: Sequence[str]) -> None:
+    for line in lines:
+        click.echo(textwrap.fill(_printable(line), 100, break_on_hyphens=False))
 
 
 def _cell(column: str, value: Any) -> str:

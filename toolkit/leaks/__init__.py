@@ -1,0 +1,1 @@
+"""Look-ahead: finding it in any model (`check`), and measuring it in the papers' (`audit`)."""
