@@ -48,7 +48,7 @@ def closing_times(bars: Bars, first: pd.Timestamp, last: pd.Timestamp) -> pd.Ser
         return _exchange_closes(bars.calendar, first.year, last.year).loc[first:last]
     weekdays = _weekdays(bars)
     days = pd.date_range(first, last)
-    days = days[days.dayofweek.isin(weekdays)]
+    days = days[days.day_of_week.isin(weekdays)]
     return pd.Series(days.tz_localize("UTC") + (DAY if len(weekdays) > 5 else LATEST_CLOSE), days)
 
 
@@ -60,7 +60,7 @@ def next_session(bars: Bars, after: pd.Timestamp) -> pd.Timestamp:
 
     # A holiday moves a weekly bar's date by a day or two, which makes it no other week's.
     start = after + (3 * DAY if after in bars.dates else DAY)
-    return start + DAY * ((_usual_weekday(bars) - start.dayofweek) % 7)
+    return start + DAY * ((_usual_weekday(bars) - start.day_of_week) % 7)
 
 
 def last_finished_session(bars: Bars, now: pd.Timestamp) -> pd.Timestamp:
@@ -79,12 +79,12 @@ def last_finished_session(bars: Bars, now: pd.Timestamp) -> pd.Timestamp:
 
 
 def _usual_weekday(bars: Bars) -> int:
-    return int(np.bincount(bars.dates[-RECENT_BARS:].dayofweek).argmax())
+    return int(np.bincount(bars.dates[-RECENT_BARS:].day_of_week).argmax())
 
 
 def _weekdays(bars: Bars) -> list[int]:
     """Those seen often of late, so that one special Saturday does not count."""
-    seen = np.bincount(bars.dates[-RECENT_BARS:].dayofweek, minlength=7)
+    seen = np.bincount(bars.dates[-RECENT_BARS:].day_of_week, minlength=7)
     if is_weekly(bars):
         # Unless its bars are dated Friday, the week may run through Sunday.
         return list(range(5 if _usual_weekday(bars) == 4 else 7))
@@ -111,7 +111,9 @@ def _exchange_closes(name: str, first_year: int, last_year: int) -> pd.Series:
     start = max(days[0], sample.bound_min() or days[0])
     end = min(days[-1], sample.bound_max() or days[-1])
 
-    unknown = days[((days < start) | (days > end)) & days.dayofweek.isin(sample.sessions.dayofweek)]
+    unknown = days[
+        ((days < start) | (days > end)) & days.day_of_week.isin(sample.sessions.day_of_week)
+    ]
     clock = sample.closes.iloc[-1].tz_convert(sample.tz).tz_localize(None) - sample.sessions[-1]
     local = (unknown + clock).tz_localize(sample.tz, ambiguous=False, nonexistent="shift_forward")
     assumed = pd.Series(local.tz_convert("UTC"), unknown)

@@ -59,7 +59,7 @@ def gaps(bars: Bars) -> list[Stretch]:
         ]
 
     sessions = sessions_between(bars, dates[0], dates[-1])
-    allowed = 0 if bars.calendar or sessions.dayofweek.nunique() == 7 else HOLIDAY_SESSIONS
+    allowed = 0 if bars.calendar or sessions.day_of_week.nunique() == 7 else HOLIDAY_SESSIONS
     return _runs(sessions, ~sessions.isin(dates), allowed + 1)
 
 

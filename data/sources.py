@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -22,8 +23,10 @@ from walkcast.data.tables.frames import from_frame
 from walkcast.data.vendors.reader import Pending, read_sheets
 from walkcast.data.yahoo.history import Yahoo, is_symbol
 
-Source = str | os.PathLike[str] | pd.DataFrame | pd.Series | Bars | Mapping[str, pd.DataFrame]
-Sources = Source | Iterable[Source]
+Source: TypeAlias = (
+    str | os.PathLike[str] | pd.DataFrame | pd.Series | Bars | Mapping[str, pd.DataFrame]
+)
+Sources: TypeAlias = Source | Iterable[Source]
 Failures = dict[str, WalkcastError]
 Opener = tuple[str, Callable[[], Pending]]
 

@@ -28,17 +28,20 @@ LARGE_RATIOS = np.array([*range(4, 11), 12, 15, 20, 25, 30, 35, 40, 50, 60, 75, 
 
 @dataclass(frozen=True)
 class Signature:
-    """How far a jump may lie from `ratio`, in log terms, and how much more money may trade."""
+    """How far a jump may lie from `ratio`, in log terms, and how much more money may trade.
+
+    A `slight` ratio is so near ordinary bad days that only daily bars with volume can tell.
+    """
 
     ratio: Fraction
     tolerance: float
     turnover: float
-    needs_volume: bool = False
+    slight: bool = False
 
 
 SIGNATURES = [
-    Signature(Fraction(5, 4), 0.02, 1.75, needs_volume=True),
-    Signature(Fraction(4, 3), 0.02, 1.75, needs_volume=True),
+    Signature(Fraction(5, 4), 0.02, 1.75, slight=True),
+    Signature(Fraction(4, 3), 0.02, 1.75, slight=True),
     Signature(Fraction(3, 2), 0.05, 3),
     Signature(Fraction(5, 2), 0.05, 6),
     *(Signature(Fraction(ratio), 0.12, 6) for ratio in ["2", "3", "1/2", "1/3"]),
@@ -69,9 +72,8 @@ def parse_split(entry: str) -> Split:
 
 def settle(bars: Bars, settings: DataSettings) -> Bars:
     """Adjust for the splits that the user names or allows, with a note on each."""
-    named = _named(bars, settings)
-    for split in named:
-        bars = _apply_named(bars, split)
+    for named in _named(bars, settings):
+        bars = _apply_named(bars, named)
 
     if settings.on_split == "adjust":
         while split := next(suspects(bars, settings), None):
@@ -101,7 +103,7 @@ def suspects(bars: Bars, settings: DataSettings) -> Iterator[Split]:
     close = bars.frame["close"].to_numpy()
     moves = np.r_[0, np.diff(np.log(np.where(close > 0, close, np.nan)))]
     settled = {split.date for split in _named(bars, settings)}
-    for at in np.flatnonzero(np.abs(moves) > SMALLEST_JUMP):
+    for at in np.flatnonzero(np.abs(moves) > SMALLEST_JUMP).tolist():
         ratio = _ratio(bars, moves, at)
         if ratio and bars.dates[at] not in settled:
             yield Split(bars.dates[at], ratio)
@@ -121,7 +123,8 @@ def _ratio(bars: Bars, moves: np.ndarray, at: int) -> Fraction | None:
         return None  # A quote that nobody trades jumps between round prices.
 
     gap = move
-    if not is_weekly(bars.until(bars.dates[at])) and bar["low"] > 0:
+    weekly = is_weekly(bars.until(bars.dates[at]))
+    if not weekly and bar["low"] > 0:
         if np.log(bar["high"] / bar["low"]) > abs(move) / 2:
             return None
         gap += np.nan_to_num(np.log(bar["open"] / bar["close"]))
@@ -133,7 +136,11 @@ def _ratio(bars: Bars, moves: np.ndarray, at: int) -> Fraction | None:
         misses = np.abs(np.log(ratio) + np.array([gap, move]))
         if misses.min() > signature.tolerance or misses.max() > 2.5 * signature.tolerance:
             continue
-        if surge / max(ratio, 1) <= signature.turnover or not (surge > 0 or signature.needs_volume):
+        if signature.slight and (weekly or not surge > 0):
+            continue
+        # A week spreads one day's flood over five.
+        allowed = 1 + (signature.turnover - 1) / (5 if weekly else 1)
+        if not surge / max(ratio, 1) > allowed:
             return signature.ratio
     return None
 

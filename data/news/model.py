@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from walkcast.data.errors import InputError, WalkcastError
 
@@ -45,9 +45,11 @@ class Model:
         if not texts:
             return
         import torch
+        from rich.console import Console
+        from rich.progress import track
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-        options = {"revision": self.revision, "trust_remote_code": False}
+        options: dict[str, Any] = {"revision": self.revision, "trust_remote_code": False}
         try:
             tokenizer = AutoTokenizer.from_pretrained(self.name, **options)
             network, report = AutoModelForSequenceClassification.from_pretrained(
@@ -65,18 +67,20 @@ class Model:
         for at, tokens in enumerate(encoded["input_ids"]):
             by_length[len(tokens)].append(at)
 
-        for group in by_length.values():
-            for start in range(0, len(group), BATCH):
-                chosen = group[start : start + BATCH]
-                full = (chosen * BATCH)[:BATCH]
-                inputs = {
-                    key: torch.tensor([rows[at] for at in full]) for key, rows in encoded.items()
-                }
-                with torch.inference_mode():
-                    scores = network(**inputs).logits.softmax(-1) @ torch.tensor(self.polarity)
-                yield {
-                    texts[at]: round(scores[row].item(), DECIMALS) for row, at in enumerate(chosen)
-                }
+        groups = [
+            group[start : start + BATCH]
+            for group in by_length.values()
+            for start in range(0, len(group), BATCH)
+        ]
+        console = Console(stderr=True)
+        for chosen in track(
+            groups, "Scoring news", console=console, transient=True, disable=not console.is_terminal
+        ):
+            full = (chosen * BATCH)[:BATCH]
+            inputs = {key: torch.tensor([rows[at] for at in full]) for key, rows in encoded.items()}
+            with torch.inference_mode():
+                scores = network(**inputs).logits.softmax(-1) @ torch.tensor(self.polarity)
+            yield {texts[at]: round(scores[row].item(), DECIMALS) for row, at in enumerate(chosen)}
 
 
 def _hub_snapshot(name: str) -> Path:

@@ -1,4 +1,4 @@
-"""Each bar's sentiment: the mean score of the headlines that became known since the close before."""
+"""Each bar's sentiment: the mean score of the headlines known since the close before."""
 
 from dataclasses import replace
 
@@ -81,10 +81,8 @@ def _with_feature(bars: Bars, placed: pd.DataFrame, scores: dict[str, float]) ->
     note = "no headline falls within the bars, so sentiment is 0"
     if len(placed):
         first, last = bars.dates[[positions.min(), positions.max()]]
-        note = (
-            f"sentiment from {count(len(placed), 'headline')} on {count((counts > 0).sum(), 'bar')}, "
-            f"{day(first)} to {day(last)}, and 0 elsewhere"
-        )
+        extent = f"{count(len(placed), 'headline')} on {count((counts > 0).sum(), 'bar')}"
+        note = f"sentiment from {extent}, {day(first)} to {day(last)}, and 0 elsewhere"
         if placed["vague"].any() or not bars.calendar:
             note += "; without a time, zone or calendar a headline counts from a later day"
     return replace(bars, frame=frame, notes=(*bars.notes, note))

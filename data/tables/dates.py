@@ -211,7 +211,7 @@ def _days(column: Column, text: pa.Array) -> tuple[np.ndarray, str]:
 
 
 def _year_changes(days: np.ndarray) -> int:
-    return np.count_nonzero(np.diff(days[~np.isnat(days)].astype("M8[Y]")))
+    return int(np.count_nonzero(np.diff(days[~np.isnat(days)].astype("M8[Y]"))))
 
 
 def _format_of(cell: str, order: str) -> str:

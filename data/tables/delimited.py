@@ -19,7 +19,7 @@ ENCODINGS = [
     *("cp1252", "gbk", "cp1251", "cp1250", "shift_jis", "cp950"),
 ]
 SEPARATORS = "\t;|,"
-BATCH = 2_000
+BATCH = 500
 LONE_VALUE = re.compile(r"[^\t;|\d]*\d[^\t;|]*")
 
 
@@ -55,9 +55,12 @@ def read_delimited(content: bytes, place: str, encoding: str | None) -> Sheet:
 
 
 def _decode(content: bytes, place: str, encoding: str | None) -> str:
-    match = from_bytes(
-        content, cp_isolation=[encoding] if encoding else ENCODINGS, steps=1, chunk_size=512
-    ).best()
+    allowed = [encoding] if encoding else ENCODINGS
+    matches = from_bytes(content, cp_isolation=allowed, steps=1, threshold=float("inf"))
+    # They come best first, but tables look like no language, and valid UTF-8 is no accident.
+    match = max(
+        matches, key=lambda each: ("\0" not in str(each), each.encoding == "utf_8"), default=None
+    )
     if match is None or "\0" in str(match):
         raise InputError(
             f"{place} is not {encoding or 'readable'} text, a workbook or Parquet. "
@@ -81,7 +84,8 @@ def _separator(sample: list[str]) -> str:
 
 def _batches(text: str, separator: str, place: str) -> Iterator[pa.Array]:
     """Rows as lists of cells, a batch at a time, so that few Python strings live at once."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     done = 0
     try:
         while batch := list(islice(reader, BATCH)):

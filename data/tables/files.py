@@ -5,8 +5,11 @@ import io
 import re
 import zipfile
 import zlib
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -67,26 +70,30 @@ def _read_workbook(content: bytes, place: str) -> list[Sheet]:
             _check_unpacked_size(content, place)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         grids = {
-            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
+            name: _grid(workbook.get_sheet_by_name(name, load_merged_cells=False))
             for name in workbook.sheet_names
         }
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise _damaged(place, "workbook", error) from error
 
-    grids = {name: rows for name, rows in grids.items() if rows}
+    grids = {name: grid for name, grid in grids.items() if grid.size}
     if not grids:
         raise InputError(f"{place} is empty. Export it again.")
 
     sheets = []
-    for name, rows in grids.items():
-        spelled = [spell(pd.Series(values, dtype=object)) for values in zip(*rows, strict=True)]
+    for name, grid in grids.items():
+        spelled = [spell(pd.Series(values, dtype=object)) for values in grid.T]
         cells, typed = map(list, zip(*spelled, strict=True))
-        sheets.append(
-            Sheet(f"{place}, sheet {name}" if grids.keys() - {name} else place, name, cells, typed)
-        )
+        own_place = f"{place}, sheet {name}" if len(grids) > 1 else place
+        sheets.append(Sheet(own_place, name, cells, typed))
     return sheets
+
+
+def _grid(worksheet: Any) -> np.ndarray:
+    if not worksheet.width:
+        return np.empty((0, 0))
+    values = np.fromiter(chain.from_iterable(worksheet.iter_rows()), object)
+    return values.reshape(-1, worksheet.width)
 
 
 def _check_unpacked_size(content: bytes, place: str) -> None:

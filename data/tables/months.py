@@ -4,18 +4,18 @@ import unicodedata
 from functools import lru_cache
 
 NAMES = [
-    "january januar janner janvier enero janeiro gennaio januari styczen stycznia ocak января январь",
-    "february februar fevrier febrero fevereiro febbraio februari luty lutego subat февраля февраль",
-    "march marz maerz mrz mars marzo marco maart mrt marzec marca mart марта март",
-    "april avril abril aprile kwiecien kwietnia nisan апреля апрель",
+    "january januar janner janvier enero janeiro gennaio januari styczen stycznia ocak января",
+    "february februar fevrier febrero fevereiro febbraio februari luty lutego subat февраля",
+    "march marz maerz mrz mars marzo marco maart mrt marzec marca mart марта",
+    "april avril abril aprile kwiecien kwietnia nisan апреля",
     "may mai mayo maio maggio mei maj maja mayis мая май",
     "june juni juin junio junho giugno czerwiec czerwca haziran июня июнь",
     "july juli juillet julio julho luglio lipiec lipca temmuz июля июль",
-    "august aout agosto augustus augusti sierpien sierpnia agustos августа август",
-    "september septembre septiembre setembro settembre wrzesien wrzesnia eylul сентября сентябрь",
-    "october oktober octobre octubre outubro ottobre pazdziernik pazdziernika ekim октября октябрь",
-    "november novembre noviembre novembro listopad listopada kasim ноября ноябрь",
-    "december dezember decembre diciembre dezembro dicembre grudzien grudnia aralik декабря декабрь",
+    "august aout agosto augustus augusti sierpien sierpnia agustos августа",
+    "september septembre septiembre setembro settembre wrzesien wrzesnia eylul сентября",
+    "october oktober octobre octubre outubro ottobre pazdziernik pazdziernika ekim октября",
+    "november novembre noviembre novembro listopad listopada kasim ноября",
+    "december dezember decembre diciembre dezembro dicembre grudzien grudnia aralik декабря",
 ]
 
 

@@ -27,6 +27,7 @@ NUMBER = (
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?:[eE](?P<exponent>[-+]?\d{1,3}))? ?"
     rf"(?:(?P<power>{'|'.join(filter(None, POWERS))})\.?)? ?{CURRENCY}?(?P<behind>[-)]?)$"
 )
+GLANCE = 20
 UNGROUPED_THOUSANDS = r"^\d{4,}$"
 COULD_BE_GROUPED = r"^[-+]?(?:\d*|[1-9]\d{0,2}\.\d{3})$"
 
@@ -91,7 +92,13 @@ class Numbers:
         if self.column.typed[self.present].all():
             return None
         if self.plain is not None:
-            return None if self.column.matches(COULD_BE_GROUPED)[self.present].all() else "."
+            # The first few cells nearly always tell.
+            filled = np.flatnonzero(self.present)
+            groupable = (
+                self.column.take(cells).matches(COULD_BE_GROUPED).all()
+                for cells in np.split(filled, [GLANCE])
+            )
+            return None if all(groupable) else "."
         point, comma = (np.isfinite(values).sum() for values in self.readings.values())
         return None if point == comma else "." if point > comma else ","
 
@@ -100,9 +107,11 @@ class Numbers:
         if self.column.typed[self.present].all():
             return None
         if self.plain is not None:
-            differs = self.column.matches(r"\.\d") & ~self.column.typed
+            differs = mask(pc.match_substring(self.column.text, ".")) & self.present
+            differs &= ~self.column.typed
         else:
-            differs = ~np.isclose(*self.readings.values(), rtol=0, atol=0, equal_nan=True)
+            point, comma = self.readings.values()
+            differs = ~np.isclose(point, comma, rtol=0, atol=0, equal_nan=True)
         return int(differs.argmax()) if differs.any() else None
 
     def under(self, decimal: str) -> np.ndarray:

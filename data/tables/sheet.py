@@ -25,7 +25,7 @@ def mask(flags: pa.Array) -> np.ndarray:
 
 
 def parts(text: pa.Array, pattern: str) -> dict[str, pa.Array]:
-    """What each named group of `pattern` matches in each cell; blank where the cell does not fit."""
+    """What each named group of `pattern` matches in each cell; blank if the cell does not fit."""
     found = pc.extract_regex(text, pattern)
     return {
         field.name: cells.fill_null("")
@@ -82,6 +82,7 @@ class Column:
 class Sheet:
     """Every cell of a table, titles and header included. Position 0 is row 1.
 
+    `name` is that of a workbook's sheet, and otherwise blank.
     The last four fields describe delimited text: how many cells each row had, what parted them,
     whether any was in quotes, and whether the last row lacks its line break.
     """

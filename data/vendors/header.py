@@ -1,7 +1,6 @@
 """Finding a price table's header among titles and summaries."""
 
 from dataclasses import dataclass
-from itertools import accumulate
 
 from walkcast.data.tables.dates import looks_like_date
 from walkcast.data.tables.sheet import Sheet
@@ -58,10 +57,12 @@ def _header_position(sheet: Sheet) -> int | None:
     merits = {}
     for at, (position, row) in enumerate(rows):
         below = next((rows[near][1] for near in range(at, len(rows))[:5] if dated[near]), None)
-        if below and not dated[at] and any(row[1:]):
-            spans = sum(map(bool, row[1:])) >= sum(map(bool, below[1:]))
-            if spans or named_roles(row):
-                merits[position] = (len(named_roles(row) - {"symbol", "name"}), spans)
+        if dated[at] or not any(row[1:]):
+            continue
+        roles = named_roles(row) - {"symbol", "name"}
+        spans = below is not None and sum(map(bool, row[1:])) >= sum(map(bool, below[1:]))
+        if spans or (below and roles) or "date" in roles:
+            merits[position] = (below is not None, len(roles), spans)
     return max(merits, key=merits.__getitem__, default=None)
 
 
@@ -82,7 +83,10 @@ def _symbols(row: list[str], names: list[str], fields: list[int]) -> list[str] |
 
 def _unmerged(row: list[str]) -> list[str]:
     """A workbook merges the cells that share a label, which leaves it in the first alone."""
-    return list(accumulate(row, lambda before, cell: cell or before))
+    labels = row[:1]
+    for cell in row[1:]:
+        labels.append(cell or labels[-1])
+    return labels
 
 
 def _joined_names(names: list[str]) -> tuple[list[str], list[str]]:

@@ -62,7 +62,7 @@ def find_layout(sheet: Sheet, settings: DataSettings) -> Layout:
     clock = next(iter(_ranked(header, free, "clock")), None)
 
     groups: dict[str, list[int]] = {name: [] for name in header.symbols if name} or {"": []}
-    shared = []
+    shared: list[int] = []
     for index in free:
         groups.get(header.symbols[index], shared).append(index)
     numbers = {role: index for role, index in chosen.items() if role in NUMBER_ROLES}

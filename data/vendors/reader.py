@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from walkcast.data.bars import Bars
 from walkcast.data.cleaning import Quotes, StartsLater, clean
@@ -87,7 +88,11 @@ class _Reading:
 
         index = self.layout.symbol
         column = self.sheet.column(index, self.layout.header.names[index], self.rows.positions)
-        coded = column.text.dictionary_encode()
+        text = column.text
+        if self.sheet.name:
+            # A workbook merges the cells that share a symbol, which leaves it in the first alone.
+            text = pc.fill_null_forward(pc.if_else(pc.equal(text, ""), None, text)).fill_null("")
+        coded = text.dictionary_encode()
         codes, names = coded.indices.to_numpy()[wanted], coded.dictionary.to_pylist()
         if len(set(names) - {""}) <= 1:
             return {max(names): np.arange(len(codes))}

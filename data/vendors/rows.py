@@ -17,7 +17,8 @@ from walkcast.data.vendors.vocabulary import roles_of
 from walkcast.data.wording import count
 
 DAY = np.timedelta64(1, "D")
-EARLIEST_EASTERN_MIDNIGHT = np.timedelta64(11, "h")
+HOUR = np.timedelta64(1, "h")
+EARLIEST_EASTERN_MIDNIGHT = 11 * HOUR
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +61,11 @@ def _session_days(moments: Moments, calendar: str | None) -> tuple[np.ndarray, t
     """Times with a local offset already show the exchange's date. Times in UTC may not."""
     days = moments.wall.astype("M8[D]")
     clock = moments.wall - days
+    hours = clock[moments.dated] / HOUR
+    if (hours == 0).any() and np.isin(hours, [23, 0, 1]).all():
+        # Midnights, some of which a change to summer time has put an hour out.
+        return (moments.wall + HOUR).astype("M8[D]"), ()
     if np.nan_to_num(moments.offset).any():
-        return days, ()
-    if not clock[moments.dated].any():
         return days, ()
 
     if calendar and (moments.offset[moments.dated] == 0).all():
@@ -134,7 +137,7 @@ def _skippable(
     closes = layout.used(["close"])
     header = sheet.row(layout.header.position) if layout.header.position >= 0 else None
     noted = []
-    for at in np.flatnonzero(~dated & ~late):
+    for at in np.flatnonzero(~dated & ~late).tolist():
         row, cell = sheet.row(positions[at]), dates[at]
         priced = any(re.fullmatch(r"\D{0,4}\d[\d.,' ]*\D{0,4}", row[index]) for index in closes)
         wordy = re.search(r"[^\W\d]{3}", cell) and not looks_like_date(cell)

@@ -1,9 +1,9 @@
 """The one place that speaks to Yahoo."""
 
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from time import sleep
 from typing import Any
 
 import pandas as pd
@@ -45,7 +45,7 @@ def download(
         except YFRateLimitError as error:
             if wait is None:
                 raise Unreachable("Yahoo is limiting requests") from error
-            time.sleep(wait)
+            sleep(wait)
 
     dates = pd.DatetimeIndex(frame.index)
     today = now.tz_convert(dates.tz).tz_localize(None).normalize()

@@ -177,5 +177,5 @@ def _brought_up_to_date(symbol: str, stored: History | None) -> Update:
 
 def _rewritten(old: pd.DataFrame, recent: pd.DataFrame) -> bool:
     shared = old.index.intersection(recent.index)
-    closes = [each.loc[shared, ["close", "adjusted"]] for each in (old, recent)]
-    return shared.empty or not np.allclose(*closes, rtol=SAME_PRICE, atol=0, equal_nan=True)
+    before, after = (each.loc[shared, ["close", "adjusted"]] for each in (old, recent))
+    return shared.empty or not np.allclose(before, after, rtol=SAME_PRICE, atol=0, equal_nan=True)
