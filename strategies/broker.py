@@ -158,7 +158,7 @@ class Broker(bt.BackBroker):
         return min(fraction, 1.0) if room > 1e-9 * abs(equity) else 0.0
 
     def report(self, incident: str, column: int) -> None:
-        self.record.incidents[incident].append((self.day, column))
+        self.record.incidents[incident].add(column)
 
     def _accrue(self) -> None:
         record, day = self.record, self.day

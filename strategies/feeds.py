@@ -65,23 +65,23 @@ class Feed(bt.feed.DataBase):
     """One symbol's bars and forecasts, from an array with a column for each of `LINES`."""
 
     lines: Any = FORECAST_LINES
-    params = (("rows", None), ("clock", None), ("horizon", None))
 
-    def __init__(self) -> None:
-        self.horizon = self.p.horizon
+    def __init__(self, symbol: str, rows: np.ndarray, clock: Clock, horizon: int) -> None:
+        self.p.name, self.horizon = symbol, horizon
+        self._rows, self._days = rows, clock
         self._loaded = 0
         self._filled = [getattr(self.lines, name) for name in LINES]
         for name, line in zip(LINES, self._filled, strict=True):
             line.__class__ = PastLine
-            line.clock, line.label = self.p.clock, f"{self.p.name}'s {name}"
+            line.clock, line.label = clock, f"{symbol}'s {name}"
 
     def buflen(self, line: int = 0) -> int:
         """Nobody knows that a bar is the last."""
         return len(self) + 1
 
     def next(self, datamaster: Any = None, ticks: bool = True) -> bool:
-        rows = self.p.rows
-        if self._loaded == len(rows) or rows[self._loaded, 0] != self.p.clock.upcoming:
+        rows = self._rows
+        if self._loaded == len(rows) or rows[self._loaded, 0] != self._days.upcoming:
             return False
 
         self.lines.openinterest.forward()

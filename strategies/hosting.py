@@ -28,7 +28,7 @@ def host(strategy: LoadedStrategy, outlook: Outlook) -> tuple[Record, list[str]]
     numbers = np.unique(np.concatenate([table[:, 0] for table in tables]))
     clock = Clock(numbers)
     feeds = [
-        Feed(name=symbol, rows=table, clock=clock, horizon=outlook.horizon)
+        Feed(symbol, table, clock, outlook.horizon)
         for symbol, table in zip(market.symbols, tables, strict=True)
     ]
     record = Record(market, settings)
@@ -54,10 +54,8 @@ def host(strategy: LoadedStrategy, outlook: Outlook) -> tuple[Record, list[str]]
 
     record.ordered = broker.on_order()
     notes = []
-    if not record.fills and not broker.pending:
-        notes.append(f"{strategy} never traded.")
-    if resting := sum(order.exectype != bt.Order.Market for order in broker.pending):
-        notes.append(f"{strategy} leaves {resting} limit or stop orders that signals do not show.")
+    if any(order.exectype != bt.Order.Market for order in broker.pending):
+        notes.append(f"{strategy} leaves limit or stop orders that signals do not show.")
     return record, notes
 
 

@@ -40,7 +40,7 @@ class Tables:
         self.end = market.shape[0] - 1 if record.ruined is None else record.ruined
 
         values = np.frombuffer(record.fills).reshape(-1, len(FILL))
-        self.fills = dict(zip(FILL, values.T, strict=True))
+        self.fills: dict[str, np.ndarray] = dict(zip(FILL, values.T, strict=True))
         for name in ("column", "decided", "filled", "reason"):
             self.fills[name] = self.fills[name].astype(int)
 
@@ -69,7 +69,7 @@ class Tables:
             fills["column"],
             decided=self._dates(fills["decided"]),
             filled=self._dates(fills["filled"]),
-            **{name: fills[name] for name in ("size", "price", "fee", "slippage")},
+            **{name: fills[name].copy() for name in ("size", "price", "fee", "slippage")},
             reason=_words(REASONS, fills["reason"]),
         )
 
@@ -134,17 +134,14 @@ class Tables:
             symbols = self._listed(self.fills["column"][at_close])
             notes.append(f"Orders filled at the next close on bars that have no open: {symbols}.")
 
-        for incident, cells in record.incidents.items():
-            days, columns = np.unique(cells, axis=0).T
-            more = f" and {len(days) - 1} more times" if len(days) > 1 else ""
-            notes.append(
-                f"{incident}, on {market.dates[days[0]].date()}{more}: {self._listed(columns)}."
-            )
+        for incident, columns in record.incidents.items():
+            notes.append(f"{incident}: {self._listed(np.array(list(columns)))}.")
 
         if record.ruined is not None:
             notes.append(
-                f"Ruin: equity fell to {record.equity[self.end]:,.2f} on "
-                f"{market.dates[self.end].date()}. The curve and the trading end there."
+                f"Ruin: the equity of {self.model} at horizon {self.horizon} ({self.basis}) fell "
+                f"to {record.equity[self.end]:,.2f} on {market.dates[self.end].date()}. "
+                "Its curve and its trading end there."
             )
         return notes
 
@@ -167,7 +164,7 @@ class Tables:
 
     def _table(self, columns: np.ndarray, **values: Any) -> pd.DataFrame:
         symbol = {"symbol": self.market.symbols.array.take(columns)}
-        return pd.DataFrame(symbol | self._labels(len(columns)) | values)
+        return pd.DataFrame(symbol | self._labels(len(columns)) | values, copy=False)
 
 
 def _words(words: list[str], codes: np.ndarray) -> Any:

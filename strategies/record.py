@@ -19,7 +19,7 @@ class Record:
     """It starts as the record of a portfolio that stays in cash, and a run writes over it.
 
     `ordered` is the shares on order after the last close, estimated at that close. `incidents`
-    maps the text of a note to the days and symbols that it is about.
+    maps the text of a note to the symbols that it is about.
     """
 
     def __init__(self, market: Market, settings: TradingSettings) -> None:
@@ -38,5 +38,5 @@ class Record:
         self.ordered = np.zeros(symbols)
         self.stops = Stops(symbols, settings)
         self.fills = array("d")
-        self.incidents: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self.incidents: dict[str, set[int]] = defaultdict(set)
         self.ruined: int | None = None

@@ -54,7 +54,9 @@ def _ask_daily(strategy: LoadedStrategy, outlook: Outlook) -> np.ndarray:
     columns |= {name: outlook.column(name) for name in VISIBLE}
     names = pd.Index([*columns, "previous"])
     try:
-        rule = strategy.code() if inspect.isclass(strategy.code) else copy.deepcopy(strategy.code)
+        rule: Any = (
+            strategy.code() if inspect.isclass(strategy.code) else copy.deepcopy(strategy.code)
+        )
     except Exception as error:
         raise blame(strategy, market.dates[0], error) from error
 

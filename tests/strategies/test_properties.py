@@ -61,7 +61,7 @@ def until(table, column, date):
 
 
 @pytest.mark.parametrize("name", EVERY)
-@examples(max_examples=10)
+@examples(max_examples=20)
 @given(market=st.sampled_from(range(4)), options=options)
 def test_the_books_balance_and_every_fill_could_have_happened(name, market, options):
     bars, forecasts = MARKETS[market]
@@ -91,7 +91,7 @@ def test_the_books_balance_and_every_fill_could_have_happened(name, market, opti
 
 
 @pytest.mark.parametrize("name", EVERY)
-@examples(max_examples=3)
+@examples(max_examples=5)
 @given(day=st.integers(20, 105), options=options)
 def test_cutting_or_scrambling_the_future_changes_nothing_before_it(name, day, options):
     bars, forecasts = MARKETS[day % 4]
