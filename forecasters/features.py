@@ -72,7 +72,7 @@ class Features:
         With a `stride`, each symbol gives one row in that many, and the symbols take turns.
         """
         parts = [
-            (sample, Volatility.of(sample.history), sample.origins(number % stride, stride))
+            (sample, self.volatility(sample), sample.origins(number % stride, stride))
             for number, sample in enumerate(samples)
         ]
         rows = Rows.stack([self._unlabelled(*part, number) for number, part in enumerate(parts)])
@@ -84,6 +84,10 @@ class Features:
             return replace(rows, horizon=horizon, scale=scale, target=target)
 
         return {horizon: labelled(horizon) for horizon in horizons}
+
+    def volatility(self, sample: Sample) -> Volatility:
+        """What inputs and labels are divided by."""
+        return Volatility.of(sample.history)
 
     def inputs(self, sample: Sample, volatility: Volatility) -> dict[str, Array]:
         history = sample.history

@@ -90,7 +90,7 @@ def forecast_table(
             trust = shared[model, outlook.horizon][position]
         else:
             trust = calibration.trust(outlook.evidence(track), outlook.horizon)
-        for name, values in _columns(outlook, track, trust, settings.forecast.interval).items():
+        for name, values in row_parts(outlook, track, trust, settings.forecast.interval).items():
             columns[name][stop - len(bars) : stop] = values[bars]
 
     def labels(values: list[str]) -> pd.api.extensions.ExtensionArray:
@@ -143,7 +143,7 @@ def _pooled_trust(
     return calibration.trust(known[:-1], horizon)
 
 
-def _columns(outlook: Outlook, track: Track, trust: Array, coverage: float) -> dict[str, NDArray]:
+def row_parts(outlook: Outlook, track: Track, trust: Array, coverage: float) -> dict[str, NDArray]:
     """Every bar's row. Before a model's first forecast, no-change's errors size its intervals."""
     horizon, dates = outlook.horizon, outlook.source.history.dates
     close = outlook.source.bars.frame["close"].to_numpy()
