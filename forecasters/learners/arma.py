@@ -16,7 +16,10 @@ from statsmodels.tsa.arima.estimators.hannan_rissanen import hannan_rissanen
 from walkcast.forecasters.history import Array
 
 LONG_ORDER = 30
-LARGEST_ROOT = 0.9995
+LARGEST_AR_ROOT = 0.9995
+LARGEST_MA_ROOT = 0.988
+"""A forecast filters one window, so the filter must have forgotten its start by the end."""
+
 SPECTRUM = 8192
 PEAK_WIDTH = 32
 
@@ -35,14 +38,14 @@ class Arma:
             return cls(np.ones(1), np.ones(1))
 
         def unpack(values: Array) -> Arma:
-            return cls(np.r_[1, -values[:p]], _inside(np.r_[1, values[p:]]))
+            return cls(np.r_[1, -values[:p]], _inside(np.r_[1, values[p:]], LARGEST_MA_ROOT))
 
         def errors(values: Array) -> Array:
             return unpack(values).innovations(series)[-len(weights) :] * weights
 
         def slopes(values: Array) -> Array:
             model = unpack(values)
-            both = lfilter([-1], model.ma, [series, model.innovations(series)])
+            both = lfilter([-1], np.append(model.ma, 0), [series, model.innovations(series)])
             lagged = sliding_window_view(both[:, :-1], len(weights), axis=1)[:, ::-1]
             return np.vstack([lagged[0, :p], lagged[1, :q]]) * weights
 
@@ -51,14 +54,15 @@ class Arma:
             errors, start, Dfun=slopes, col_deriv=True, full_output=True, ftol=1e-5, maxfev=40
         )[0]
         model = unpack(values)
-        return cls(_inside(model.ar), model.ma)
+        return cls(_inside(model.ar, LARGEST_AR_ROOT), model.ma)
 
     @property
     def size(self) -> int:
         return len(self.ar) + len(self.ma) - 2
 
     def innovations(self, series: Array) -> Array:
-        return lfilter(self.ar, self.ma, series)
+        # The zero keeps scipy off its path for a constant denominator, which loops over rows.
+        return lfilter(self.ar, np.append(self.ma, 0), series)
 
     def response(self, length: int) -> Array:
         """What one innovation adds to the series 0, 1, 2... bars later."""
@@ -84,7 +88,7 @@ def _starts(series: Array, p: int, q: int) -> Iterator[Array]:
     first, _ = hannan_rissanen(
         series, ar_order=p, ma_order=q, demean=False, initial_ar_order=long_order, unbiased=False
     )
-    yield np.r_[first.ar_params, _inside(np.r_[1, first.ma_params])[1:]]
+    yield np.r_[first.ar_params, _inside(np.r_[1, first.ma_params], LARGEST_MA_ROOT)[1:]]
 
     power = np.abs(np.fft.rfft(series[-SPECTRUM:], SPECTRUM))
     turns = np.array([])
@@ -96,9 +100,9 @@ def _starts(series: Array, p: int, q: int) -> Iterator[Array]:
         yield np.r_[-ar, np.zeros(p - len(ar)), ma, np.zeros(q - len(ma))]
 
 
-def _inside(polynomial: Array) -> Array:
+def _inside(polynomial: Array, radius: float) -> Array:
     """The polynomial damped until it is stable, so that no filter or forecast explodes."""
-    if np.abs(polynomial[1:]).sum() < LARGEST_ROOT ** len(polynomial):
+    if np.abs(polynomial[1:]).sum() < radius ** len(polynomial):
         return polynomial
     largest = np.abs(np.roots(polynomial)).max()
-    return polynomial * min(1, LARGEST_ROOT / largest) ** np.arange(len(polynomial))
+    return polynomial * min(1, radius / largest) ** np.arange(len(polynomial))

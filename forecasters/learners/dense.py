@@ -31,7 +31,7 @@ class Dense(Net):
     def build(self, shape: tuple[int, ...], settings: Point) -> nn.Module:
         units = settings["units"]
         widths = [shape[-1], *[units] * (settings["layers"] - 1)]
-        hidden = [part for width in widths for part in (nn.Linear(width, units), nn.Tanh())]
+        hidden = [part for width in widths for part in (nn.Linear(width, units), nn.ReLU())]
         return nn.Sequential(OrderedDict(hidden=nn.Sequential(*hidden), head=nn.Linear(units, 1)))
 
     def descent(self, weights: list[Tensor], settings: Point) -> Callable[[list[Tensor]], None]:

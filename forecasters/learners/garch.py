@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from arch.univariate import GARCH, ZeroMean
-from scipy.signal import lfilter, lfiltic
+from scipy.signal import lfilter
 
 from walkcast.forecasters.history import Array
 
@@ -29,7 +29,7 @@ class Garch:
         model = ZeroMean(innovations / usual**0.5, volatility=GARCH(p=p, q=q), rescale=False)
         start = np.r_[0.05, np.full(p, 0.08 / p), np.full(q, 0.87 / q)]
         with warnings.catch_warnings():
-            result = model.fit(disp="off", show_warning=False, starting_values=start)
+            result = model.fit(disp="off", show_warning=False, starting_values=start, tol=1e-2)
         values = result.params.to_numpy()
         converged = bool(result.convergence_flag == 0)
         return cls(values[0] * usual, values[1 : 1 + p], values[1 + p :], usual, converged)
@@ -37,10 +37,10 @@ class Garch:
     def next_variance(self, innovations: Array) -> Array:
         """Along the last axis: the variance of the bar after each innovation."""
         feedback = np.r_[1, -self.beta]
-        drive = self.omega + lfilter(self.alpha, [1], innovations**2)
-        state = lfiltic([1], feedback, np.full(len(self.beta), self.usual))
-        state = np.broadcast_to(state, (*drive.shape[:-1], len(state)))
-        return lfilter([1], feedback, drive, zi=state)[0]
+        # Filtered as departures from the usual variance, which is where the recursion starts.
+        pull = self.omega - self.usual * (1 - self.alpha.sum() - self.beta.sum())
+        settling = lfilter([1], feedback, np.full(innovations.shape[-1], pull))
+        return self.usual + settling + lfilter(self.alpha, feedback, innovations**2 - self.usual)
 
     def path(self, innovations: Array, horizon: int) -> Array:
         """Shape (horizon, rows): the expected variance of each bar after each row ends."""

@@ -23,7 +23,9 @@ def ranked_targets(rows: Rows) -> Rows:
     scores = (returns.rank().to_numpy() - (count + 1) / 2) / count * 12**0.5
     mean = pd.Series(rows.target).groupby(rows.origin).transform("mean").to_numpy()
     spread = np.std(rows.target - mean)
-    return replace(rows, target=np.where(count < FEWEST_RANKED, rows.target, mean + spread * scores))
+    return replace(
+        rows, target=np.where(count < FEWEST_RANKED, rows.target, mean + spread * scores)
+    )
 
 
 def discount_the_market(columns: Array, target: Array, rows: Rows) -> None:

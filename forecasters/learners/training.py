@@ -1,5 +1,6 @@
 """Training a torch net with early stopping, on what the linear highway leaves unexplained."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -83,7 +84,7 @@ class Net(Learner):
             # The first forecast is then the highway's, and training only has to improve on it.
             for weight in net.get_submodule("head").parameters():
                 nn.init.zeros_(weight)
-            epochs = self._train(net.to(self.device), training, validation, settings)
+            epochs = self._train(net.to(self.device), training, validation, settings, rows.horizon)
 
         return FittedNet(self, linear, scaler, net.cpu().double().eval(), epochs)
 
@@ -104,13 +105,19 @@ class Net(Learner):
         training: tuple[Tensor, Tensor],
         validation: tuple[Tensor, Tensor],
         settings: Point,
+        overlap: int,
     ) -> int:
-        """Leave the net as it was after its best epoch, and return that epoch's number."""
+        """Train until validation stops improving, keep the best epoch, and return its number.
+
+        The best has the lowest validation error plus one standard error of its gain over the
+        highway, since among noisy epochs the lowest error alone is mostly the luckiest.
+        """
         inputs, target = training
         weights: list[Tensor] = list(net.parameters())
         step = self.descent(weights, settings)
         size = min(-(-len(target) // BATCHES), LARGEST_BATCH)
-        lowest, best_epoch, best = float("inf"), 0, None
+        lowest, improved = math.inf, 0
+        surest, best_epoch, best = math.inf, 0, None
 
         for epoch in range(1, self.epochs + 1):
             for batch in torch.randperm(len(target)).split(size)[: 2 * BATCHES]:
@@ -120,10 +127,15 @@ class Net(Learner):
                     step(gradients)
 
             with torch.no_grad():
-                error = float(nn.functional.mse_loss(net(validation[0])[:, 0], validation[1]))
-                if error < lowest:
-                    lowest, best_epoch, best = error, epoch, [weight.clone() for weight in weights]
-            if epoch - best_epoch >= self.patience:
+                forecast = net(validation[0])[:, 0]
+                losses = forecast * (forecast - 2 * validation[1])
+                error = float(losses.mean())
+                bound = error + float(losses.std()) * math.sqrt(overlap / len(losses))
+                if bound < surest:
+                    surest, best_epoch, best = bound, epoch, [weight.clone() for weight in weights]
+            if error < lowest:
+                lowest, improved = error, epoch
+            if epoch - improved >= self.patience:
                 break
 
         if best is None:

@@ -1,5 +1,7 @@
 """The `walkcast` command. Exit 0 is success, 2 is bad input, and 1 is anything else."""
 
+import atexit
+import gc
 import os
 import sys
 from pkgutil import resolve_name
@@ -11,8 +13,10 @@ from walkcast.data.errors import InputError, WalkcastError
 COMMANDS = {
     "backtest": "runs:backtest",
     "evaluate": "runs:evaluate",
+    "signals": "daily:signals",
     "trade": "runs:trade",
     "report": "runs:report",
+    "audit": "leaks:audit",
     "check": "leaks:check",
     "decompose": "components:decompose",
     "models": "setup:models",
@@ -42,6 +46,9 @@ def walkcast() -> None:
 def main() -> None:
     # Every task runs on one thread, and idle thread pools only slow the start.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Importing the libraries makes a million lasting objects, not worth sweeping now or at exit.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
     try:
         walkcast(max_content_width=100)
     except WalkcastError as error:

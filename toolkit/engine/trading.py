@@ -16,7 +16,7 @@ from walkcast.strategies.settings import TradingSettings
 BASES = ("shrunk", "raw")
 HOLD = "buy-and-hold"
 TABLES = ("weights", "fills", "equity", "trades")
-SECONDS_PER_ROW = 3e-5
+SECONDS_PER_ROW = 4e-6
 
 
 class PortfolioKey(NamedTuple):

@@ -14,9 +14,6 @@ from walkcast.forecasters.features import MEMBER
 from walkcast.forecasters.history import History
 from walkcast.settings import Settings
 
-UNIVERSE = 10
-"""Symbols from which on a run is taken for a test of a universe."""
-
 
 def sources_of(bars: Sequence[Bars], settings: Settings) -> tuple[list[Source], list[str]]:
     """Each symbol's history, with what the run adds to its context, and notes on the universe."""
@@ -26,11 +23,6 @@ def sources_of(bars: Sequence[Bars], settings: Settings) -> tuple[list[Source], 
         spells = _read_membership(settings)
         histories = [_with_membership(history, spells) for history in histories]
         notes += _mismatches({own.symbol for own in bars}, set(spells["symbol"]))
-    elif len(bars) >= UNIVERSE:
-        notes.append(
-            "Survivorship: symbols chosen today leave out those that failed, which flatters "
-            "returns. Give --membership with the dates when each was in the universe."
-        )
 
     if settings.run.pooled:
         histories = with_peers(histories, [own.calendar for own in bars])
