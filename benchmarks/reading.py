@@ -1,20 +1,24 @@
-"""How long reading takes, and how it grows: python benchmarks/reading.py [FOLDER]
+"""How long reading takes, and how it grows: python benchmarks/reading.py [FOLDER...]
 
-With a folder of price files, that is timed too.
+Folders of adjusted price files are timed too, and serve to try the search for splits.
 """
 
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from walkcast.data import gather
+from walkcast.data import DataSettings, gather, load
+from walkcast.data.splits import suspects
 
 SIZES = [10_000, 100_000]
 REPEATS = 5
+RATIOS = [5 / 4, 4 / 3, 3 / 2, 2, 3, 4, 10, 1 / 2, 1 / 10]
+PLANTED = 200
 
 
 def table(rows):
@@ -51,6 +55,31 @@ def best_times(source):
     return np.min(times, axis=0)
 
 
+def flagged(bars):
+    """The dates of suspected splits, with all columns and on closes alone."""
+    closes = bars.frame.assign(open=np.nan, high=np.nan, low=np.nan, volume=np.nan)
+    views = bars, replace(bars, frame=closes)
+    return [[split.date for split in suspects(view, DataSettings())] for view in views]
+
+
+def try_splits(found):
+    alarms = np.sum([list(map(bool, flagged(bars))) for bars in found], axis=0)
+    print(f"\n{'':<24}all columns, closes alone\nfalse alarms in {len(found):<8}{alarms}")
+
+    rng = np.random.default_rng(0)
+    for ratio in RATIOS:
+        caught = []
+        for _ in range(PLANTED):
+            bars = found[rng.integers(len(found))]
+            at = rng.integers(40, len(bars))
+            frame = bars.frame.iloc[at - 40 : at + 1].copy()
+            frame.iloc[:-1, :5] *= [ratio, ratio, ratio, ratio, 1 / ratio]
+            caught.append(
+                [frame.index[-1] in dates for dates in flagged(replace(bars, frame=frame))]
+            )
+        print(f"caught at {ratio:<14.3g}{np.mean(caught, axis=0)}")
+
+
 def main():
     print(f"{'seconds (CPU)':<18}{SIZES[0]:>11,} rows{SIZES[1]:>11,} rows  growth")
     with tempfile.TemporaryDirectory() as folder:
@@ -66,6 +95,7 @@ def main():
     for folder in sys.argv[1:]:
         wall, cpu = best_times(folder)
         print(f"{folder}: {wall:.3f} ({cpu:.3f})")
+    try_splits(load(sys.argv[1:] or "sample:nasdaq"))
 
 
 if __name__ == "__main__":

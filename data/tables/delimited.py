@@ -33,7 +33,7 @@ def read_delimited(content: bytes, place: str, encoding: str | None) -> Sheet:
 
     sample = text[:100_000].splitlines()[:HEAD_ROWS]
     separator = _separator(sample)
-    rows = pa.concat_arrays(list(_batches(text, separator, place)))
+    rows = _rows(text, separator, place)
     widths = rows.value_lengths().to_numpy()
     check_size(place, rows=len(rows), columns=int(widths.max()))
 
@@ -82,8 +82,17 @@ def _separator(sample: list[str]) -> str:
     return present[0] if present else " "
 
 
+def _rows(text: str, separator: str, place: str) -> pa.Array:
+    """Each row as a list of cells. Text without quotes needs no parser."""
+    if '"' in text or separator == " ":
+        return pa.concat_arrays(list(_batches(text, separator, place)))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return pc.split_pattern(pc.split_pattern(pa.array([text]), "\n").flatten(), separator)
+
+
 def _batches(text: str, separator: str, place: str) -> Iterator[pa.Array]:
-    """Rows as lists of cells, a batch at a time, so that few Python strings live at once."""
+    """A batch of rows at a time, so that few Python strings live at once."""
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     done = 0

@@ -41,7 +41,9 @@ def spell(values: pd.Series) -> tuple[pa.Array, np.ndarray]:
     else:
         text, numeric = pa.array(values.astype("str")), np.zeros(len(values), bool)
         if values.dtype == object:
-            numeric = np.array([isinstance(value, Real) for value in values], bool)
+            kinds = list(map(type, values.to_numpy()))
+            is_number = {kind: issubclass(kind, Real) for kind in set(kinds)}
+            numeric = np.fromiter(map(is_number.get, kinds), bool)
 
     if isinstance(text, pa.ChunkedArray):
         text = text.combine_chunks()

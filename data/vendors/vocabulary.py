@@ -34,7 +34,7 @@ NAMES = {
     "volume": """stücke, stuecke, stück, volume, vol, px volume, total volume, shares traded,
         total traded quantity, no of shares, number of shares, quantity, volumen, volumi, volym,
         wolumen, hacim, kl, объём, 成交量, 交易量, 成交股數, 出来高, 売買高, 거래량, real volume,
-        tick volume, tickvol, v""",
+        base volume, volume btc, volume eth, tick volume, tickvol, v""",
     "symbol": """symbol, ticker, ts code, tic, ric, code, stock code, secid, instrument, stock,
         asset, pair, símbolo, symbole, тикер, 股票代码, 证券代码, 代码,
         銘柄コード, コード, 종목코드""",
@@ -50,6 +50,7 @@ NO_PRICE = re.compile(
 )
 DECORATION = re.compile(
     r"^(?:\d+[a-z]?\.|daily\b|(?:kurs|cours|precio|preço|prezzo|цена)\b(?: de\b| di\b| d')?)"
+    r"|(?<=close)\s*(?:adjusted )?close price adjusted for .*"
     r"|[(\[（][^%]*[)\]）]"
     r"|(?:(?:\b|_)(?:in )?(?:usd|eur|gbp|gbx|jpy|chf|cad|aud|inr|cny|hkd)|[ _]?price)\W*$",
     re.IGNORECASE,

@@ -124,6 +124,7 @@ def test_the_decimal_mark_never_changes_within_a_column(tmp_path):
         ("DATE,OPEN PRICE,High Price,low_price,Close (USD),Total Volume", "utf-8-sig"),
         ("date,1. open,2. high,3. low,4. close,5. volume", "utf-16"),
         ("Dates,PX_OPEN,PX_HIGH,PX_LOW,PX_LAST,PX_VOLUME", "utf-16-le"),
+        ("Date,Open,High,Low,Close Close price adjusted for splits.,Volume BTC", "ascii"),
         ("t,o,h,l,c,v", "ascii"),
         ("Index,ACME.Open,ACME.High,ACME.Low,ACME.Close,ACME.Volume", "ascii"),
         ("Datum,Eröffnung,Hoch,Tief,Schluss,Stück", "cp1252"),
