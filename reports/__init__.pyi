@@ -1,5 +1,7 @@
 from .assessment import Assessment as Assessment
 from .assessment import assess as assess
+from .audit import audit_verdict as audit_verdict
+from .audit import render_audit as render_audit
 from .charts import Chart as Chart
 from .charts import Figure as Figure
 from .comparison import compare as compare

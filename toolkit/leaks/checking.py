@@ -25,8 +25,8 @@ from walkcast.strategies.settings import TradingSettings
 STAND_IN = "linear"
 """The forecaster when only a strategy or a feature is to be checked."""
 
-REPEATS = 7
-"""Identical runs, besides the first, that measure a random model's noise."""
+RUNS = 8
+"""Identical runs that measure a random model's noise."""
 
 
 def check(
@@ -73,7 +73,7 @@ def check(
         tuple(found.leaks.values()),
         tuple(name for kind, name in found.random if (kind, name) not in found.leaks),
         tuple(dict.fromkeys(found.failures)),
-        (*notes, *(f"{own.symbol}: {note}" for own in bars for note in own.notes)),
+        (*notes, *real.notes, *(f"{own.symbol}: {note}" for own in bars for note in own.notes)),
     )
 
 
@@ -105,9 +105,9 @@ class Findings:
         if not any(moves(*pair).any(axis=None) for pair in pairs.values()):
             return
 
-        runs = [real.values, again().values]
+        runs = [real.values, again().values, again().values]
         if _differing(runs):
-            runs += [again().values for _ in range(REPEATS - 1)]
+            runs += [again().values for _ in range(RUNS - len(runs))]
         self.random += [(kind, name) for name in _differing(runs)]
         noise = noise_of(_filled(runs))
         for future, pair in pairs.items():

@@ -17,7 +17,7 @@ SPANS = (2, 3, 5, 10, 21, 63, 126, 252)
 PAST_SPANS = (1, 2, 3, 5, 10, 21, 63)
 FEWEST_BARS = 40
 
-OF_RETURNS = 0.5
+OF_RETURNS = 0.6
 OF_SIZES = 0.9
 """Volume and the size of a move can honestly be forecast, so only a near copy of them counts."""
 

@@ -62,6 +62,7 @@ class Forecasted(Outputs):
 
     table: pd.DataFrame
     gaps: dict[str, str]
+    notes: list[str]
 
 
 def forecasted(
@@ -69,12 +70,13 @@ def forecasted(
 ) -> Forecasted:
     record = Record()
     try:
-        table = forecast(bars, lineup, settings, workers, record).table
+        found = forecast(bars, lineup, settings, workers, record)
     except WalkcastError as error:
         if isinstance(error, InputError) or not record.failed:
             raise
-        table = forecast(bars, Lineup(()), settings, workers).table
+        found = forecast(bars, Lineup(()), settings, workers)
 
+    table = found.table
     values = np.log(table[list(RETURNS)].div(table["close"], axis=0)).rename(columns=RETURNS)
     values = values.mask(np.isclose(values[["raw forecast"]], NO_FORECAST, rtol=1e-12).repeat(4, 1))
     values = values.join(table[["trust", "volatility", "scale"]])
@@ -85,7 +87,7 @@ def forecasted(
     for (symbol, model, _), track in record.tracks.items():
         for date in dates[symbol][track.mean == NO_FORECAST][:1]:
             gaps[model] = f"{symbol}: {model}'s forecast for {date.date()} is not a finite number."
-    return Forecasted(values, record.failures(), table, gaps)
+    return Forecasted(values, record.failures(), table, gaps, found.notes)
 
 
 def traded(bars: Sequence[Bars], forecasts: pd.DataFrame, settings: TradingSettings) -> Outputs:
