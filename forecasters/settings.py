@@ -22,5 +22,9 @@ class ForecastSettings(Section):
     backend: Literal["native", "reference"] = Field(
         "native", description="Decompose with our kernels, or with vmdpy and EMD-signal."
     )
-    device: str = Field("cpu", description="The torch device that trains the nets.")
+    device: str = Field(
+        "cpu",
+        pattern=r"^(cpu|cuda|mps|xpu)(:\d+)?$",
+        description="The torch device that trains the nets, such as cuda or cuda:1.",
+    )
     explain: bool = Field(True, description="Measure which inputs each fitted model leans on.")

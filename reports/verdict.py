@@ -86,8 +86,9 @@ def best_forecaster(skill: pd.DataFrame) -> pd.Series:
 
 def best_portfolio(performance: pd.DataFrame) -> pd.Series:
     table = contenders(performance.assign(edge=has_edge(performance)))
-    table = table.assign(traded=table["fills"] > 0)
-    order = ["edge", "traded", "excess_t", "excess_return"]
+    table = table.assign(traded=table["fills"] > 0, paid=table["sharpe"] > 0)
+    table["paid"] &= table["total_return"] > 0
+    order = ["edge", "traded", "paid", "excess_t", "excess_return"]
     return table.sort_values(order, ascending=False, kind="stable").iloc[0]
 
 

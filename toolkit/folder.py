@@ -47,7 +47,9 @@ def write_folder(
         for name, sheet in sheets.items():
             if sheet is not None:
                 reports.write_csv(sheet, folder / f"{name}.csv")
-        info = json.dumps({"format": FORMAT, **tables.info}, indent=1, ensure_ascii=False)
+        info = json.dumps(
+            {"format": FORMAT, **tables.info, "tables": list(frames)}, indent=1, ensure_ascii=False
+        )
         write_atomically(folder / "run.json", info.encode())
     return write_report(folder, tables, assessment, tearsheet)
 
@@ -77,7 +79,8 @@ def read_folder(folder: Path) -> tuple[Tables, tuple[Bars, ...]]:
             raise InputError(f"{folder} has format {found}, from a newer walkcast. Upgrade.")
 
         frames: dict[str, Any] = {
-            path.stem: pd.read_parquet(path) for path in (folder / "tables").glob("*.parquet")
+            name: pd.read_parquet(folder / "tables" / f"{name}.parquet")
+            for name in info.pop("tables")
         }
         bars = tuple(
             Bars(symbol, frame.droplevel("symbol"), about["calendar"], about["currency"])

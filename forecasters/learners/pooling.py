@@ -1,4 +1,4 @@
-"""What changes when a date has many symbols' rows: they share the market, and they can be ranked."""
+"""What changes when a date has many symbols' rows: they share the market, and can be ranked."""
 
 from dataclasses import replace
 

@@ -13,6 +13,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
+from walkcast.data.errors import InputError
 from walkcast.forecasters.history import Array
 from walkcast.forecasters.learners.base import VALIDATION, Fitted, Learner
 from walkcast.forecasters.learners.linear import FittedLinear, highway
@@ -74,6 +75,7 @@ class Net(Learner):
         return step
 
     def fit(self, rows: Rows, settings: Point, rng: Generator) -> "FittedNet":
+        _check_device(self.device)
         linear, rest = highway(rows)
         scaler, training, validation = rest.once(("tensors", self), lambda: self._tensors(rest))
         shape = tuple(training[0].shape[1:])
@@ -168,6 +170,12 @@ class FittedNet(Fitted):
     @property
     def details(self) -> dict[str, Any]:
         return self.linear.details | {"epochs": self.epochs}
+
+
+def _check_device(name: str) -> None:
+    """Asked where the net is trained, since a cluster's workers may have what the caller lacks."""
+    if not torch.get_device_module(name).is_available():
+        raise InputError(f"torch finds no {name} device here. Drop --device.")
 
 
 @contextmanager

@@ -18,6 +18,7 @@ COMMANDS = {
     "report": "runs:report",
     "audit": "leaks:audit",
     "check": "leaks:check",
+    "data": "data:data",
     "decompose": "components:decompose",
     "models": "setup:models",
     "init": "setup:init",

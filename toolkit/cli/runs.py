@@ -8,7 +8,7 @@ import click
 
 import walkcast
 from walkcast.cli.options import config_option, options_for, out_option
-from walkcast.cli.terminal import say, show_table, show_verdict
+from walkcast.cli.terminal import say, show_summary, show_verdict
 from walkcast.data.settings import DataSettings
 from walkcast.destination import check_free, claim
 from walkcast.forecasters.settings import ForecastSettings
@@ -75,7 +75,7 @@ def report(runs: tuple[str, ...], out: Path | None, tearsheet: bool | None) -> N
         check_free(out)
     if len(runs) > 1:
         comparison = walkcast.compare(runs)
-        show_table(comparison.summary)
+        show_summary(comparison.summary)
         show_verdict(comparison.verdict)
         page = comparison.save(claim(out, "comparison"))
     else:
@@ -89,7 +89,7 @@ def report(runs: tuple[str, ...], out: Path | None, tearsheet: bool | None) -> N
 def _show(run: "Run") -> None:
     say("Note", run.notes)
     say("Warning", run.assessment.warnings)
-    show_table(run.summary)
+    show_summary(run.summary)
     show_verdict(run.verdict)
 
 

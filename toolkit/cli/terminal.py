@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from walkcast.reports import Verdict
 
 MOST_NOTES = 12
-PERCENTAGES = ("direction", "coverage", "return", "drawdown", "weight")
+PERCENTAGES = ("direction", "always_up", "coverage", "return", "drawdown", "weight")
+HEADINGS = {"raw_theil_u": "raw_u", "total_return": "return", "raw_total_return": "raw_return"}
 
 
 def say(label: str, lines: Sequence[str], most: int = MOST_NOTES) -> None:
@@ -31,6 +32,17 @@ def show_table(table: "pd.DataFrame") -> None:
         columns.append([align(cell, width) for cell in cells])
     for row in zip(*columns, strict=True):
         click.echo("  ".join(row).rstrip())
+
+
+def show_summary(summary: "pd.DataFrame") -> None:
+    """Errors, and below them trading, so that each table fits a terminal."""
+    keys = [name for name in ("run", "model", "horizon") if name in summary]
+    money = [name for name in summary if name.endswith(("return", "sharpe", "trading"))]
+    errors = summary.dropna(subset="verdict").drop(columns=money)
+    show_table(errors.rename(columns=HEADINGS))
+    if money:
+        click.echo()
+        show_table(summary[keys + money].rename(columns=HEADINGS))
 
 
 def show_verdict(verdict: "Verdict") -> None:

@@ -78,7 +78,7 @@ def forecast_table(
     ]
     lengths = [len(bars) for *_, bars in parts]
     columns = {
-        name: np.empty(sum(lengths), "datetime64[s]" if name in DATES else float)
+        name: np.empty(sum(lengths), "datetime64[us]" if name in DATES else float)
         for name in COLUMNS[3:]
     }
 

@@ -6,6 +6,7 @@ from numpy.random import default_rng
 from planted_rows import bars_from, hybrid, labelled_rows, r_squared
 from synthetic import make_bars
 
+from walkcast.data import InputError
 from walkcast.forecasters.learners import LEARNERS
 from walkcast.forecasters.learners.linear import highway
 
@@ -85,3 +86,9 @@ def test_the_causal_components_sum_to_the_log_price():
     total = sum(values for name, values in rows.inputs.items() if ":" in name) * rows.unit[:, None]
     price = np.log(bars.frame["close"].to_numpy())[:-1]
     assert total[-1] == pytest.approx(price[-total.shape[1] :] - price[-1], abs=1e-5)
+
+
+def test_a_device_that_is_not_there_is_named():
+    model = hybrid("lstm", device="xpu")
+    with pytest.raises(InputError, match="no xpu device"):
+        fit(model, labelled_rows(model, make_bars()))

@@ -42,7 +42,7 @@ def test_a_short_history_joins_at_the_first_refit_with_enough_and_the_run_says_w
 
 def test_when_nothing_can_be_done_the_error_names_a_start_that_works():
     bars = make_bars(length=515)
-    with pytest.raises(walkcast.InputError, match="needs 506 at a refit. Start on 2019-12-09"):
+    with pytest.raises(walkcast.InputError, match=r"needs 506 at a refit. Start on 2019-12-09"):
         walkcast.evaluate(bars, models="linear", horizons=1, start="2019-06-03")
     run = walkcast.evaluate(bars, models="linear", horizons=1, start="2019-12-09")
     assert len(run.forecasts) == 3 * 10
