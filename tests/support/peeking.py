@@ -29,6 +29,12 @@ class ScaledOnTestRows:
         return -0.001 * (close - close.mean()) / close.std()
 
 
+class MinMaxOnTestRows:
+    def predict(self, bars, horizon):
+        close = bars["close"]
+        return -0.001 * (close - close.min()) / np.ptp(close)
+
+
 class WholeSeries:
     def predict(self, bars, horizon):
         from walkcast.forecasters import decompose
@@ -55,6 +61,19 @@ class Noisy:
 class NoisyAndLeaky(Noisy):
     def predict(self, bars, horizon):
         return super().predict(bars, horizon) + 0.3 * returns(bars).shift(-1).fillna(0)
+
+
+class LuckyFit(Honest):
+    def fit(self, bars, horizon):
+        self.mean = np.random.default_rng().normal(0, 0.01)
+
+    def predict(self, bars, horizon):
+        return self.mean + super().predict(bars, horizon)
+
+
+class LuckyFitWithASmallLeak(LuckyFit):
+    def predict(self, bars, horizon):
+        return self.mean + 0.001 * Centred().predict(bars, horizon)
 
 
 class Broken:

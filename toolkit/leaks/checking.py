@@ -1,7 +1,8 @@
 """`check`: does a forecaster, a strategy or a feature look ahead?"""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,15 @@ from walkcast.api import SAMPLE
 from walkcast.data import Bars, WalkcastError, gather
 from walkcast.engine.forecasting import with_start
 from walkcast.engine.workers import Workers
-from walkcast.forecasters.hybrids.lineup import line_up
+from walkcast.forecasters.hybrids.lineup import Lineup, line_up
 from walkcast.forecasters.hybrids.names import BASELINES
 from walkcast.leaks.findings import Check, Kind, Leak
 from walkcast.leaks.futures import Future, cut_dates, futures, read_cuts
 from walkcast.leaks.giveaways import giveaway
 from walkcast.leaks.movement import first_moves, moves, noise_of, up_to
 from walkcast.leaks.outputs import Outputs, forecasted, traded, unguarded
-from walkcast.settings import Settings, given_settings
+from walkcast.leaks.replay import Replayed
+from walkcast.settings import Settings, WorkSettings, given_settings
 from walkcast.strategies import LookAheadError, prepare, traded_horizons
 from walkcast.strategies.settings import TradingSettings
 
@@ -52,12 +54,10 @@ def check(
     with Workers(settings.work) as workers:
         real = forecasted(bars, lineup, settings, workers)
         dates = cut_dates(wanted, real.table)
-        others = {
-            future: forecasted(future.bars, lineup, settings, workers)
-            for cut in dates
-            for future in futures(bars, cut)
-        }
+        changed = [future for cut in dates for future in futures(bars, cut)]
+        others = {own: forecasted(own.bars, lineup, settings, workers) for own in changed}
         found.judge("model", real, others, lambda: forecasted(bars, lineup, settings, workers))
+    _judge_the_random(found, bars, changed, lineup, settings)
 
     scrambled = next(future for future in others if future.how == "scrambled")
     found.add(_outside_knowledge(others[scrambled].values, scrambled, bars))
@@ -71,7 +71,9 @@ def check(
         (*lineup.names, str(trading.strategy), *features),
         tuple(dates),
         tuple(found.leaks.values()),
-        tuple(name for kind, name in found.random if (kind, name) not in found.leaks),
+        tuple(
+            name for kind, name in dict.fromkeys(found.random) if (kind, name) not in found.leaks
+        ),
         tuple(dict.fromkeys(found.failures)),
         (*notes, *real.notes, *(f"{own.symbol}: {note}" for own in bars for note in own.notes)),
     )
@@ -83,7 +85,7 @@ class Findings:
     leaks: dict[tuple[Kind, str], Leak] = field(default_factory=dict)
     random: list[tuple[Kind, str]] = field(default_factory=list)
 
-    def add(self, leaks: Iterator[Leak] | list[Leak]) -> None:
+    def add(self, leaks: Iterable[Leak]) -> None:
         """Keep each culprit's earliest."""
         for leak in leaks:
             known = self.leaks.setdefault((leak.kind, leak.name), leak)
@@ -94,7 +96,7 @@ class Findings:
         self,
         kind: Kind,
         real: Outputs,
-        others: dict[Future, Any],
+        others: Mapping[Future, Outputs],
         again: Callable[[], Outputs],
     ) -> None:
         """What moved is a leak, unless identical runs move about as far."""
@@ -140,6 +142,25 @@ def _differing(runs: Sequence[pd.DataFrame]) -> list[str]:
     return list(moved.index[moved].unique("name"))
 
 
+def _judge_the_random(
+    found: Findings,
+    bars: Sequence[Bars],
+    changed: Sequence[Future],
+    lineup: Lineup,
+    settings: Settings,
+) -> None:
+    """Most models are random only in fitting, so they are tried again with each fit made once."""
+    suspects = [own for own in lineup.forecasters if ("model", own.name) in found.random]
+    if not suspects:
+        return
+
+    replayed = Lineup(tuple(map(Replayed, suspects)))
+    with Workers(WorkSettings(jobs=1, quiet=settings.work.quiet)) as workers:
+        run = partial(forecasted, lineup=replayed, settings=settings, workers=workers)
+        others = {future: run(future.bars) for future in changed}
+        found.judge("model", run(bars), others, partial(run, bars))
+
+
 def _judge_strategy(
     found: Findings,
     bars: Sequence[Bars],
@@ -150,8 +171,10 @@ def _judge_strategy(
     """Up to each cut the strategy gets the real forecasts, so a model's fault is not laid on it."""
 
     def under(future: Future) -> Outputs:
-        later = others[future][others[future]["origin"] > future.cut]
-        return traded(future.bars, pd.concat([real[real["origin"] <= future.cut], later]), settings)
+        own, table = future.first_bars(), others[future]
+        last = table["symbol"].map({each.symbol: each.dates[-1] for each in own})
+        later = table[(table["origin"] > future.cut) & (table["origin"] <= last)]
+        return traded(own, pd.concat([real[real["origin"] <= future.cut], later]), settings)
 
     def again() -> Outputs:
         return traded(bars, real, settings)

@@ -31,6 +31,13 @@ class Future:
     def __str__(self) -> str:
         return f"the bars after {self.cut:%Y-%m-%d} were {self.how}"
 
+    def first_bars(self) -> list[Bars]:
+        """Up to each symbol's first bar after the cut: the next swings would ruin a book."""
+        return [
+            replace(own, frame=own.frame.head(int(own.dates.searchsorted(self.cut, "right")) + 1))
+            for own in self.bars
+        ]
+
 
 def futures(bars: Sequence[Bars], cut: pd.Timestamp) -> list[Future]:
     return [
@@ -60,7 +67,7 @@ def read_cuts(given: Any) -> int | list[pd.Timestamp]:
 
 
 def cut_dates(cuts: int | list[pd.Timestamp], forecasts: pd.DataFrame) -> list[pd.Timestamp]:
-    """The dates asked for; or a refit that also tunes, and others spread over the folds."""
+    """The dates asked for; or a refit that tunes, and others from the first fold to the last."""
     folds = forecasts.groupby("origin")["fold"].max()
     origins = pd.DatetimeIndex(folds.index)
     if len(origins) < 2:
@@ -81,12 +88,15 @@ def cut_dates(cuts: int | list[pd.Timestamp], forecasts: pd.DataFrame) -> list[p
 
     roomy = origins[(folds.shift(-ROOM) == folds) & (origins != refit)]
     inner = roomy if len(roomy) else origins[:-1]
-    places = (np.arange(1, cuts) - 0.5) / max(1, cuts - 1) * len(inner)
+    places = np.linspace(min(2 * ROOM, len(inner) // 2), len(inner) - 1, cuts - 1)
     return sorted({refit, *inner[places.astype(int)]})
 
 
 def _scrambled(bars: Bars, cut: pd.Timestamp) -> Bars:
-    """Each later bar takes another's move and shape, and the first goes against the real one."""
+    """Each later bar takes another's move and shape, and the first goes against the real one.
+
+    The next two set a new high and a new low, which a min-max scaler cannot ignore.
+    """
     kept = int(bars.dates.searchsorted(cut, "right"))
     later = len(bars) - kept
     if not later:
@@ -100,6 +110,7 @@ def _scrambled(bars: Bars, cut: pd.Timestamp) -> Bars:
     moves = real[donors] * rng.choice([-1, 1], later)
     moves[0] = -SHOCK if real[kept] > 0 else SHOCK
     path = close[max(0, kept - 1)] * np.exp(np.cumsum(moves))
+    path[1:3] = [close.max() * np.exp(SHOCK), close.min() / np.exp(SHOCK)][: later - 1]
 
     dates = frame.index[kept:]
     frame.loc[dates, PRICES] = frame[PRICES].to_numpy()[donors] * (path / close[donors])[:, None]

@@ -29,7 +29,7 @@ def with_feature(values, bars=BARS):
 def suspects():
     return check(
         *(peeking.Honest, peeking.Centred, peeking.CentredWithGaps, peeking.ScaledOnTestRows),
-        *(peeking.WholeSeries, peeking.NextVolume, peeking.NextFeature),
+        *(peeking.MinMaxOnTestRows, peeking.WholeSeries, peeking.NextVolume, peeking.NextFeature),
         source=with_feature(np.random.default_rng(0).normal(size=len(BARS))),
         cuts=[CUT],
     )
@@ -41,6 +41,7 @@ def suspects():
         ("Centred", "2020-04-14"),
         ("CentredWithGaps", "2020-04-14"),
         ("ScaledOnTestRows", "2020-04-01"),
+        ("MinMaxOnTestRows", "2020-04-01"),
         ("NextVolume", "2020-04-15"),
         ("NextFeature", "2020-04-15"),
     ],
@@ -63,6 +64,12 @@ def test_a_random_model_passes_unless_it_also_leaks():
     found = check(peeking.Noisy, peeking.NoisyAndLeaky)
     assert found.random == ("Noisy",)
     assert [leak.name for leak in found.leaks] == ["NoisyAndLeaky"]
+
+
+def test_a_random_fit_hides_no_leak_however_small():
+    found = check(peeking.LuckyFit, peeking.LuckyFitWithASmallLeak)
+    assert found.random == ("LuckyFit",)
+    assert [leak.name for leak in found.leaks] == ["LuckyFitWithASmallLeak"]
 
 
 @pytest.mark.parametrize(
