@@ -117,7 +117,7 @@ class Features:
             return {}
         assert sample.tails is not None
 
-        inputs = {}
+        inputs: dict[str, Array] = {}
         for number, channel in enumerate(self.decomposition.channels):
             tails = sample.tails[:, number]
             if self.view == "series":

@@ -22,6 +22,8 @@ INTERACTING = (
     "change 5",
     "change 21",
 )
+STEPPING = ("return", "gap", "volume", "change 5")
+LEVELS = np.array([0.5, 1.0, 1.5, 2.0])
 TYPICAL_UNIT = 0.01
 
 Terms = Iterator[tuple[Array, Array | float]]
@@ -29,7 +31,7 @@ Terms = Iterator[tuple[Array, Array | float]]
 
 def terms(rows: Rows) -> tuple[Array, Array]:
     """A pool's ranks come first."""
-    blocks = [*_lags(rows), *_products(rows), *_unscaled(rows), *_cycles(rows)]
+    blocks = [*_lags(rows), *_products(rows), *_thresholds(rows), *_unscaled(rows), *_cycles(rows)]
     odds = [np.broadcast_to(odds, columns.shape[1]) for columns, odds in blocks]
     return np.hstack([columns for columns, _ in blocks], dtype=float), np.concatenate(odds)
 
@@ -37,18 +39,39 @@ def terms(rows: Rows) -> tuple[Array, Array]:
 def _lags(rows: Rows) -> Terms:
     """Recent values are likelier to matter than old ones, and the user's features than ours."""
     for name, values in sorted(rows.inputs.items(), key=lambda item: not item[0].startswith(RANK)):
-        wanted = LONG_LAGS if name == "return" else COMPONENT_LAGS if ":" in name else PLAIN_LAGS
+        favoured = name.startswith(("return", FEATURE))
+        wanted = LONG_LAGS if favoured else COMPONENT_LAGS if ":" in name else PLAIN_LAGS
         lags = np.array([lag for lag in wanted if lag < values.shape[1]])
-        odds = 0.3 if name.startswith(("return", FEATURE)) else 0.03
-        yield values[:, -1 - lags], odds / (1 + lags)
+        yield values[:, -1 - lags], (0.3 if favoured else 0.03) / (1 + lags)
+
+
+def _latest(rows: Rows, wanted: tuple[str, ...]) -> list[Array]:
+    return [
+        values[:, -1].astype(float)
+        for name, values in rows.inputs.items()
+        if name in wanted or name.startswith(FEATURE)
+    ]
 
 
 def _products(rows: Rows) -> Terms:
     """One input's effect, switched by the sign of another or of itself."""
-    names = [name for name in rows.inputs if name in INTERACTING or name.startswith(FEATURE)]
-    if names:
-        latest = np.column_stack([rows.inputs[name][:, -1] for name in names]).astype(float)
-        yield (latest[:, :, None] * np.tanh(2 * latest[:, None])).reshape(len(rows), -1), 0.003
+    if "return" in rows.inputs:
+        latest = np.column_stack([*_latest(rows, INTERACTING), rows.inputs["return"][:, -2]])
+        signs = np.tanh(3 * latest)
+        yield (latest[:, :, None] * signs[:, None]).reshape(len(rows), -1), 0.003
+        first, second = np.triu_indices(latest.shape[1], 1)
+        yield signs[:, first] * signs[:, second], 0.001
+
+
+def _thresholds(rows: Rows) -> Terms:
+    """Effects that begin past a level: above it, below it, or either way in proportion."""
+    for latest in _latest(rows, STEPPING):
+        above, below = (_step(side * latest[:, None] - LEVELS) for side in (1, -1))
+        yield np.hstack([above, below, (above + below) * latest[:, None]]), 0.003
+
+
+def _step(distance: Array) -> Array:
+    return np.clip(0.5 + 2 * distance, 0, 1)
 
 
 def _unscaled(rows: Rows) -> Terms:
