@@ -8,6 +8,7 @@ from typing import Any
 
 FIRST_LINE = 2.0
 LINE_EVERY = 15.0
+SMALLEST_SAMPLE = 0.002
 
 
 class Progress:
@@ -47,7 +48,10 @@ class Progress:
             return
 
         share = self._done / (self._done + self.remaining)
-        left = f"about {timedelta(seconds=round(elapsed / share - elapsed))} left"
+        if share < SMALLEST_SAMPLE:
+            left = "estimating the time"
+        else:
+            left = f"about {timedelta(seconds=round(elapsed / share - elapsed))} left"
         if sys.stderr.isatty():
             self._draw(stage, share, left)
         else:

@@ -84,7 +84,7 @@ def forecast_table(
 
     for (outlook, model, track, bars), stop in zip(parts, np.cumsum(lengths), strict=True):
         if model in BASELINES:
-            trust = np.ones(len(track.mean))
+            trust: Array = np.ones(len(track.mean))
         elif pool and model in pooled:
             position = np.searchsorted(pool.dates, outlook.source.history.dates)
             trust = shared[model, outlook.horizon][position]

@@ -39,7 +39,7 @@ class Job:
 
     @property
     def seconds(self) -> float:
-        return self.forecaster.seconds * len(self.horizons) * len(self.group.sources) ** 0.6
+        return 1.5 * self.forecaster.seconds * len(self.horizons) * len(self.group.sources) ** 0.6
 
 
 class Walk:
