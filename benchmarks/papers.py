@@ -112,7 +112,7 @@ def rows(experiment: Experiment, metric: str, folder: Path | None, **work: Any) 
         ours = [scores[model, "paper"], scores[model, "causal"], scores["naive", "causal"]]
         published, reached = "", ""
         if model in figures:
-            published = f"{figures[model]:.4g}" if metric == "r2" else f"{figures[model]:.2f}"
+            published = f"{figures[model]:{DIGITS[metric]}}"
             better = ours[0] >= figures[model] if metric == "r2" else ours[0] <= figures[model]
             reached = "yes" if better else "**no**"
         yield [data, f"`{model}`", published, *(f"{x:{DIGITS[metric]}}" for x in ours), reached]

@@ -1,10 +1,12 @@
 from .api import backtest as backtest
 from .api import evaluate as evaluate
 from .comparison import compare as compare
+from .daily.call import signals as signals
 from .data import Bars as Bars
 from .data import InputError as InputError
 from .data import WalkcastError as WalkcastError
 from .forecasters import Model as Model
+from .leaks.auditing import audit as audit
 from .leaks.checking import check as check
 from .listing import models as models
 from .reading import load as load

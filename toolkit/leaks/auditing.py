@@ -102,7 +102,7 @@ def _settings(config: str | Path | None, options: dict[str, Any]) -> tuple[Setti
         raise InputError(f"An audit fits once and never trades. Leave out {name}.")
 
     given = {"horizons": (1,)} | given_settings(config, others)
-    settings = Settings.of(**given | {"expanding": True})
+    settings = Settings.of(None, **given | {"expanding": True})
     if own.test_share and settings.run.start:
         raise InputError("Both start and test_share say where to split. Keep one of them.")
     return settings, own

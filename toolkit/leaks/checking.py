@@ -20,7 +20,7 @@ from walkcast.leaks.giveaways import giveaway
 from walkcast.leaks.movement import first_moves, moves, noise_of, up_to
 from walkcast.leaks.outputs import Outputs, forecasted, traded, unguarded
 from walkcast.leaks.replay import Replayed
-from walkcast.settings import Settings, WorkSettings, given_settings
+from walkcast.settings import Settings, given_settings
 from walkcast.strategies import LookAheadError, prepare, traded_horizons
 from walkcast.strategies.settings import TradingSettings
 
@@ -42,7 +42,7 @@ def check(
     given, wanted = given_settings(config, options), read_cuts(cuts)
     if not given.get("models") and (given.get("strategy") or given.get("features")):
         given["models"] = (STAND_IN,)
-    settings = Settings.of(**given | {"cache_gb": 0, "explain": False})
+    settings = Settings.of(None, **given | {"cache_gb": 0, "explain": False})
     trading = prepare(settings.trading)
     traded_horizons(settings.run.horizons, trading)
     lineup = unguarded(line_up(settings.run.models, settings.forecast, settings.run.ablate))
@@ -155,7 +155,7 @@ def _judge_the_random(
         return
 
     replayed = Lineup(tuple(map(Replayed, suspects)))
-    with Workers(WorkSettings(jobs=1, quiet=settings.work.quiet)) as workers:
+    with Workers(settings.but(jobs=1, scheduler=None).work) as workers:
         run = partial(forecasted, lineup=replayed, settings=settings, workers=workers)
         others = {future: run(future.bars) for future in changed}
         found.judge("model", run(bars), others, partial(run, bars))
