@@ -8,6 +8,7 @@ import pandas as pd
 
 from walkcast import data
 from walkcast.data import Bars, InputError
+from walkcast.data.calendars import is_weekly
 from walkcast.engine.groups import Source
 from walkcast.forecasters.cross_section import with_peers
 from walkcast.forecasters.features import MEMBER
@@ -17,6 +18,7 @@ from walkcast.settings import Settings
 
 def sources_of(bars: Sequence[Bars], settings: Settings) -> tuple[list[Source], list[str]]:
     """Each symbol's history, with what the run adds to its context, and notes on the universe."""
+    _refuse_mixed_bars(bars)
     histories, notes = [History.of(own) for own in bars], []
 
     if settings.run.membership:
@@ -33,6 +35,16 @@ def sources_of(bars: Sequence[Bars], settings: Settings) -> tuple[list[Source], 
                 "Files are peers after a year of the same trading dates, or with --calendar."
             )
     return [Source(*pair) for pair in zip(bars, histories, strict=True)], notes
+
+
+def _refuse_mixed_bars(bars: Sequence[Bars]) -> None:
+    """A weekly bar dated Monday holds Friday's close, which daily symbols must not see early."""
+    weekly = [own.symbol for own in bars if is_weekly(own)]
+    if weekly and len(weekly) < len(bars):
+        raise InputError(
+            f"These symbols have weekly bars and the others daily ones: {_some(weekly)}. "
+            "Run them apart."
+        )
 
 
 def _read_membership(settings: Settings) -> pd.DataFrame:

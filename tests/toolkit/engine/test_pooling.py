@@ -96,3 +96,9 @@ def test_a_symbol_has_rows_only_while_it_is_a_member(tmp_path):
 def test_a_universe_without_membership_dates_is_warned_of_survivorship():
     warnings = walkcast.evaluate(UNIVERSE, **OPTIONS).assessment.warnings
     assert any(warning.startswith("Survivorship") for warning in warnings)
+
+
+def test_weekly_bars_are_not_mixed_with_daily_ones():
+    weekly = replace(UNIVERSE[1], frame=UNIVERSE[1].frame[::5])
+    with pytest.raises(walkcast.InputError, match="weekly bars and the others daily ones: S01"):
+        walkcast.evaluate([UNIVERSE[0], weekly], **OPTIONS)
