@@ -1,0 +1,1 @@
+"""Daily signals: the walk forward, continued from a stored state."""
