@@ -81,7 +81,8 @@ def _call(
 
     journal = state.journal if past else extended(state.journal, replay, now)
     record, decay = monitor(replay, journal)
-    to_trade, cautions = None, []
+    to_trade = None
+    cautions: list[str] = []
     if positions is not None and request.equity:
         to_trade, cautions = orders(replay, positions, request.equity)
 

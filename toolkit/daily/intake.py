@@ -185,13 +185,7 @@ def _names(sources: Any, terms: Terms) -> list[str] | None:
     each = sources if isinstance(sources, list | tuple) else [sources]
     if not all(isinstance(source, str | os.PathLike) for source in each):
         return None
-
-    def name(source: Any) -> str:
-        places = (str(Path(base, source)) for base in (Path.cwd(), terms.directory))
-        found = anchored(source, terms.directory)
-        return next((p for p in places if p in (terms.sources or ()) and found == source), found)
-
-    return [name(os.fspath(source)) for source in each]
+    return [anchored(source, terms.directory, terms.sources or ()) for source in each]
 
 
 def _read(

@@ -1,7 +1,7 @@
 """Paths made absolute, since cron runs a command from another folder."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,18 @@ from walkcast.forecasters.hybrids.names import parse
 FILE_SETTINGS = ("membership", "cash_rate_file", "news", "news_model")
 
 
-def anchored(name: str | os.PathLike[str], first: str) -> str:
-    """The path from here, or else from the `first` call's folder. Other names stay as they are."""
+def anchored(name: str | os.PathLike[str], first: str, known: Collection[str] = ()) -> str:
+    """The path from here, or else from the `first` call's folder, if it exists or is `known`.
+
+    Other text stays as it is, since it may be a Yahoo symbol.
+    """
     given = os.fspath(name)
     path = os.path.expanduser(given)  # noqa: PTH111 - Path's own raises on a name like ~x
-    candidates = (Path(base, path) for base in (Path.cwd(), first) if given)
-    return next((str(path) for path in candidates if path.exists()), given)
+    places = [os.path.normpath(Path(base, path)) for base in (Path.cwd(), first)]
+    for place in places:
+        if given and (place in known or Path(place).exists()):
+            return place
+    return given if isinstance(name, str) else places[0]
 
 
 def anchored_settings(given: Mapping[str, Any], first: str) -> dict[str, Any]:

@@ -79,7 +79,10 @@ class Replay:
     @property
     def weights(self) -> pd.DataFrame:
         own = [p.weights for key, p in self.trading.portfolios.items() if key.model != HOLD]
-        return pd.concat(own, ignore_index=True) if own else pd.DataFrame()
+        if not own:
+            return pd.DataFrame()
+        table = pd.concat(own, ignore_index=True)
+        return table[~table["symbol"].isin(self._absent)]
 
     def portfolio(self, model: str, horizon: int) -> Portfolio | None:
         basis = "none" if model == HOLD else self.plan.own.basis

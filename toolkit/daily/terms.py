@@ -26,7 +26,7 @@ AMENDABLE = {
 }
 """How sources are read, and what orders follow. A change to these alters nothing recorded."""
 
-UNUSED = {"explain": False, "repeats": 1}
+UNUSED: dict[str, Any] = {"explain": False, "repeats": 1}
 
 
 @dataclass(frozen=True)

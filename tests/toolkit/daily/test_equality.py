@@ -136,3 +136,20 @@ def test_a_pool_takes_a_newly_listed_symbol(desk):
     assert found.table["trust"].nunique() == 1
     kept = first.forecasts.merge(found.forecasts, on=["symbol", "origin"])
     assert kept["raw_x"].equals(kept["raw_y"])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"strategy": "agreement", "horizons": [1, 5], "agreement_horizons": [1, 5]},
+        {"strategy": "vol-target", "shorts": True, "rebalance": "weekly"},
+        {"models": "drift"},
+    ],
+    ids=lambda settings: next(iter(settings.values())),
+)
+def test_other_strategies_and_baselines_equal_the_backtest_too(desk, settings):
+    desk.begin(**settings)
+    desk.close(5)
+    journal = desk.call().journal
+    assert_as_backtest(journal[journal["horizon"] == 1], desk.backtest())
+    assert set(journal["action"][journal["horizon"] > 1]) <= {"none"}

@@ -165,3 +165,8 @@ def test_a_state_of_format_1_opens_and_continues(desk):
     assert found.table["status"].item() == "ok"
     pd.testing.assert_frame_equal(found.journal[:1][stored.columns], stored)
     assert found.forecasts["raw"].iloc[-2] == pytest.approx(stored["raw"].item(), rel=1e-12)
+
+
+def test_a_mistyped_path_is_no_yahoo_symbol(desk):
+    with pytest.raises(InputError, match="no such file"):
+        desk.call(Path("GOOG"), offline=True)
