@@ -29,15 +29,13 @@ class LookAhead(WalkcastError):
 class Custom(Forecaster):
     """For speed, `predict` gets a whole fold at once, and could read later rows of it.
 
-    While `guarded`, each fold is therefore predicted again without those rows at a few origins. If
-    the answers differ, every origin gets a call of its own, which cannot see ahead; a forecaster
-    that is not merely random is refused instead, since its author believes something untrue.
+    Each fold is therefore predicted again without those rows at a few origins, and refused if the
+    answers differ. A forecaster that is merely random gets a call of its own for every origin.
     """
 
     name: str
     template: Any
     settings: ForecastSettings
-    guarded: bool = True
 
     reads_bars = True
 
@@ -71,9 +69,6 @@ class Custom(Forecaster):
             return self._call(model, bars.iloc[: len(bars) - count + origin + 1], horizon)[-1]
 
         forecasts = self._call(model, bars, horizon)[-count:]
-        if not self.guarded:
-            return forecasts
-
         probes = np.unique(np.linspace(0, count - 1, 5).astype(int))[:-1]
         moved = [origin for origin in probes if not _same(alone(origin), forecasts[origin])]
         if not moved:

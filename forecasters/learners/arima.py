@@ -54,7 +54,8 @@ class FittedArima(Fitted):
 class Arima(Learner):
     """Each error is weighted by its trailing volatility, so that calm years count as much."""
 
-    space = {"p": Integer(0, 5), "q": Integer(0, 5), "drift": Choice((False, True))}
+    # Without an AR term the search could settle on no change, which every run has already.
+    space = {"p": Integer(1, 5), "q": Integer(0, 5), "drift": Choice((False, True))}
     defaults = {"p": 1, "q": 1, "drift": False}
     recursive = True
     parsimony = 1.0

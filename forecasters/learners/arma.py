@@ -34,7 +34,7 @@ class Arma:
     @classmethod
     def fit(cls, series: Array, p: int, q: int, weights: Array) -> "Arma":
         """Minimise the weighted squares of the last `len(weights)` innovations."""
-        if p + q == 0 or np.ptp(series) == 0:
+        if np.ptp(series) == 0:
             return cls(np.ones(1), np.ones(1))
 
         def unpack(values: Array) -> Arma:
@@ -84,7 +84,7 @@ def _starts(series: Array, p: int, q: int) -> Iterator[Array]:
 
     A lasting cycle needs AR and MA roots that nearly cancel, which no short regression comes near.
     """
-    long_order = LONG_ORDER if p and q else None
+    long_order = LONG_ORDER if q else None
     first, _ = hannan_rissanen(
         series, ar_order=p, ma_order=q, demean=False, initial_ar_order=long_order, unbiased=False
     )
