@@ -1,67 +1,81 @@
-"""What a symbol's peers tell a pooled model: its ranks among them, and their mean move.
+"""What a symbol's peers tell a pooled model: how it stands among them, and their mean move.
 
-Peers are the symbols that close together. Frankfurt's close cannot know New York's of the same
-date, so a symbol is compared only with those on its own calendar. Where files name no calendar,
-the last year's trading dates tell the exchanges apart, since no two keep the same holidays.
+Frankfurt's close cannot know New York's of the same date. Symbols on one named calendar close
+together, and are ranked against one another that day. Those whose source names none might close
+hours apart, so each is measured only against what the others did on earlier dates.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from walkcast.forecasters.features import MEMBER
 from walkcast.forecasters.history import WINDOW, Array, History
 from walkcast.forecasters.indicators import RANK
 from walkcast.forecasters.volatility import Volatility
 
-YEAR = 252
-HALTS = 2
-"""Dates in a year on which two symbols of one exchange may differ."""
-
+MONTH, YEAR = 21, 252
 FEWEST_PEERS = 3
 MARKET_MOVES = ("scaled return", "scaled week")
 
 
 def with_peers(histories: Sequence[History], calendars: Sequence[str | None]) -> list[History]:
-    """The histories with ranks and market moves in their context. Without peers these are zero."""
-    dates = np.unique(np.concatenate([history.dates for history in histories]))
-    places = [np.searchsorted(dates, history.dates) for history in histories]
-    measures = [_measures(history) for history in histories]
-    names = list(measures[0])
+    """The histories with standings and market moves as their context, zero without peers."""
+    done: dict[str, History] = {}
+    for calendar in dict.fromkeys(calendars):
+        peers = [own for own, name in zip(histories, calendars, strict=True) if name == calendar]
+        peers.sort(key=lambda own: own.symbol)
+        done |= {own.symbol: own for own in _among(peers, together=calendar is not None)}
+    return [done[history.symbol] for history in histories]
 
-    traded = np.zeros((len(dates), len(histories)), bool)
-    values = np.full((len(names), *traded.shape), np.nan, np.float32)
-    for number, (history, place) in enumerate(zip(histories, places, strict=True)):
-        traded[place, number] = True
-        member = history.context.get(MEMBER, np.ones(len(history))) > 0
-        values[:, place, number] = np.where(member, list(measures[number].values()), np.nan)
 
-    ranks, means = np.zeros_like(values), np.zeros_like(values[: len(MARKET_MOVES)])
-    for days, peers in _sessions(dates, traded, calendars):
-        block = values[:, days][:, :, peers]
-        ranks[:, days, peers] = _ranks(block.reshape(-1, len(peers))).reshape(block.shape)
-        moves = block[[names.index(name) for name in MARKET_MOVES]].astype(float)
-        count = np.isfinite(moves).sum(axis=2, keepdims=True)
-        means[:, days, peers] = np.nansum(moves, axis=2, keepdims=True) / np.maximum(count, 1)
+def _among(peers: Sequence[History], together: bool) -> list[History]:
+    dates = np.unique(np.concatenate([history.dates for history in peers]))
+    places = [np.searchsorted(dates, history.dates) for history in peers]
+    measures = [_measures(history) for history in peers]
+    contexts: list[dict[str, Array]] = [{} for _ in peers]
 
-    def context(number: int) -> dict[str, Array]:
-        own_ranks = dict(zip(names, ranks[:, places[number], number], strict=True))
-        own_means = dict(zip(MARKET_MOVES, means[:, places[number], number], strict=True))
-        usual = pd.Series(own_ranks["return"]).rolling(YEAR, 1).sum().to_numpy(np.float32)
-        return {
-            **{RANK + name: rank for name, rank in own_ranks.items()},
-            RANK + "usually": usual / np.float32(YEAR**0.5),
-            **{f"market {name}": mean for name, mean in own_means.items()},
-        }
+    for measure in measures[0]:
+        table = np.full((len(dates), len(peers)), np.nan)
+        for number, history in enumerate(peers):
+            table[places[number], number] = np.where(
+                history.member, measures[number][measure], np.nan
+            )
+        for name, values in _inputs(measure, pd.DataFrame(table), together):
+            values = np.broadcast_to(np.nan_to_num(values.round(6)), table.shape)
+            for number, context in enumerate(contexts):
+                context[name] = values[places[number], number].astype(np.float32)
 
-    return [
-        replace(history, context={**history.context, **context(number)})
-        for number, history in enumerate(histories)
-    ]
+    return [replace(own, context=context) for own, context in zip(peers, contexts, strict=True)]
+
+
+def _inputs(measure: str, table: pd.DataFrame, together: bool) -> Iterator[tuple[str, Array]]:
+    """What is made of one measure, given as a table of dates by symbols."""
+    delay = 0 if together else 1
+    yield RANK + measure, (_ranks(table) if together else _scores(table)).to_numpy()
+    if measure == "return":
+        usual = _ranks(table).fillna(0).rolling(YEAR, 1).sum() / YEAR**0.5
+        yield RANK + "usually", usual.shift(delay).to_numpy()
+    if measure in MARKET_MOVES:
+        yield f"market {measure}", table.mean(axis=1).shift(delay).to_numpy()[:, None]
+
+
+def _ranks(table: pd.DataFrame) -> pd.DataFrame:
+    """Each date's ranks, centred, with a standard deviation of about 1."""
+    count = table.count(axis=1)
+    count = count.where(count >= FEWEST_PEERS)
+    return table.rank(axis=1).sub((count + 1) / 2, axis=0).div(count, axis=0) * 12**0.5
+
+
+def _scores(table: pd.DataFrame) -> pd.DataFrame:
+    """Standard scores by the peers' mean and spread over the month before the date."""
+    enough = table[table.count(axis=1) >= FEWEST_PEERS].reindex(table.index)
+    centre, spread = (
+        daily.rolling(MONTH, 1).mean().shift()
+        for daily in (enough.mean(axis=1), enough.std(axis=1))
+    )
+    return table.sub(centre, axis=0).div(spread.where(spread > 0), axis=0).clip(-3, 3)
 
 
 def _measures(history: History) -> dict[str, Array]:
@@ -89,33 +103,3 @@ def _measures(history: History) -> dict[str, Array]:
         "volume": 63 * volume - volume.rolling(63).sum(),
     }
     return {name: np.asarray(values)[WINDOW - 1 :] for name, values in measures.items()}
-
-
-def _ranks(rows: Array) -> Array:
-    """Each row's ranks, centred, with a standard deviation of about 1."""
-    table = pd.DataFrame(rows)
-    count = table.count(axis=1).to_numpy()[:, None]
-    centred = (table.rank(axis=1).to_numpy() - (count + 1) / 2) / np.maximum(count, 1)
-    return np.where(count >= FEWEST_PEERS, np.nan_to_num(centred) * 12**0.5, 0)
-
-
-def _sessions(
-    dates: NDArray[np.datetime64], traded: NDArray[np.bool_], calendars: Sequence[str | None]
-) -> Iterator[tuple[slice, list[int]]]:
-    """For each month, the groups of symbols that close together, as known when it began."""
-    named = [
-        [number for number, own in enumerate(calendars) if own == calendar]
-        for calendar in dict.fromkeys(filter(None, calendars))
-    ]
-    yield from ((slice(None), peers) for peers in named)
-
-    listed = dates[traded.argmax(axis=0)]
-    changes = 1 + np.flatnonzero(np.diff(dates.astype("datetime64[M]")))
-    for first, stop in pairwise([*changes, len(dates)]):
-        year_ago = dates[first] - np.timedelta64(330, "D")
-        pattern = traded[np.searchsorted(dates, year_ago) : first]
-        waiting = np.flatnonzero([name is None for name in calendars] & (listed <= year_ago))
-        while len(waiting):
-            alike = (pattern[:, waiting] != pattern[:, waiting[:1]]).sum(axis=0) <= HALTS
-            yield slice(first, stop), waiting[alike].tolist()
-            waiting = waiting[~alike]

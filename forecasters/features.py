@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from walkcast.forecasters.decomposition import Decomposition
 from walkcast.forecasters.history import Array, History, windows
@@ -19,9 +20,6 @@ LIMIT = 5.0
 
 SERIES_LAGS = 48
 
-MEMBER = "member"
-"""In a history's context: 1 at the origins when the symbol was in the universe."""
-
 View = Literal["tails", "approximation", "series", "returns"]
 
 
@@ -30,16 +28,21 @@ class Sample:
     """All that a task may know of one symbol. It ends at the last bar that the task may see.
 
     `tails` is `Decomposition.tails(history)`. The first `skip` origins only feed later ones' lags.
-    `bars` is there for forecasters that read prices themselves.
+    `bars` is there for forecasters that read prices themselves. `withheld` marks origins whose
+    labels are kept from a fit.
     """
 
     history: History
     skip: int = 0
     tails: Array | None = None
     bars: pd.DataFrame | None = None
+    withheld: NDArray[np.bool_] | bool = False
 
     def __len__(self) -> int:
         return len(self.history) - self.skip
+
+    def outcomes(self, horizon: int) -> Array:
+        return np.where(self.withheld, np.nan, self.history.outcomes(horizon))
 
     def origins(self, offset: int, stride: int) -> Index:
         """Counted from the last, so that they do not depend on how far back the sample reaches."""
@@ -79,7 +82,7 @@ class Features:
 
         def labelled(horizon: int) -> Rows:
             scale = np.concatenate([volatility.over(horizon)[own] for _, volatility, own in parts])
-            outcome = np.concatenate([_outcomes(sample, horizon)[own] for sample, _, own in parts])
+            outcome = np.concatenate([sample.outcomes(horizon)[own] for sample, _, own in parts])
             target = np.clip(outcome / scale, -LIMIT, LIMIT)
             return replace(rows, horizon=horizon, scale=scale, target=target)
 
@@ -95,9 +98,7 @@ class Features:
         if self.view == "returns":
             return {"return": windows(history.series["close"]) / unit}
 
-        context = {
-            name: values[:, None] for name, values in history.context.items() if name != MEMBER
-        }
+        context = {name: values[:, None] for name, values in history.context.items()}
         plain = indicators(history, volatility) | context
         inputs = {name: np.clip(values, -LIMIT, LIMIT) for name, values in plain.items()}
         return inputs | self._components(sample, unit)
@@ -128,12 +129,6 @@ class Features:
             named = list(zip(self.decomposition.names(channel), tails.swapaxes(0, 1), strict=True))
             inputs |= dict(named[-1:] if self.view == "approximation" else named)
         return inputs
-
-
-def _outcomes(sample: Sample, horizon: int) -> Array:
-    """In a pool, a symbol teaches nothing from the time before it joined or after it left."""
-    history = sample.history
-    return np.where(history.context.get(MEMBER, 1) > 0, history.outcomes(horizon), np.nan)
 
 
 def _causal_series(last: Array, history: History) -> Array:

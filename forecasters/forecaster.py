@@ -48,6 +48,7 @@ class Prediction:
     mean: Array
     volatility: Array | None = None
     permuted: Permuted | None = None
+    remarks: tuple[str, ...] = ()
 
 
 class Forecaster(ABC):

@@ -28,14 +28,16 @@ class History:
 
     `series` spans both, with zeros before the first real bar: `close` is the log return; `open`,
     `high` and `low` are logs relative to the same bar's close; `volume` is the log change; `seen`
-    is 1 on real bars. `features` are the user's columns, laid out alike. `context` has one value
-    per origin: what a pooled run knows about the other symbols.
+    is 1 on real bars. `features` are the user's columns, laid out alike, with NaN before their
+    first value. Per origin, `member` says whether the symbol was in the universe, and `context` is
+    what a pooled run knows about the other symbols.
     """
 
     symbol: str
     dates: NDArray[np.datetime64]
     series: Mapping[str, Array]
     features: Mapping[str, Array]
+    member: NDArray[np.bool_]
     context: Mapping[str, Array] = field(default_factory=dict)
 
     @classmethod
@@ -52,8 +54,10 @@ class History:
         }
         series["seen"] = _padded(np.ones(len(close)))
 
-        features = {name: _padded(frame[name].ffill().to_numpy()) for name in bars.features}
-        return cls(bars.symbol, bars.dates.to_numpy("datetime64[D]"), series, features)
+        unknown = np.full(WINDOW - 1, np.nan)
+        features = {name: np.r_[unknown, frame[name].ffill()] for name in bars.features}
+        dates = bars.dates.to_numpy("datetime64[D]")
+        return cls(bars.symbol, dates, series, features, np.ones(len(dates), bool))
 
     def __len__(self) -> int:
         return len(self.dates)
@@ -65,6 +69,7 @@ class History:
         return replace(
             self,
             dates=self.dates[own],
+            member=self.member[own],
             series={name: values[led] for name, values in self.series.items()},
             features={name: values[led] for name, values in self.features.items()},
             context={name: values[own] for name, values in self.context.items()},

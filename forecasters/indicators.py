@@ -27,7 +27,7 @@ def indicators(history: History, volatility: Volatility) -> dict[str, Array]:
         "gap": windows(gap)[:, -LAGS:] / unit,
         "range": windows(series["high"] - series["low"])[:, -LAGS:] / unit,
         "position": windows(-series["high"] - series["low"])[:, -LAGS:] / unit,
-        "volume": standardized(history.levels("volume"), series["seen"]),
+        "volume": standardized(np.where(series["seen"], history.levels("volume"), np.nan)),
     }
     for span in SPANS:
         inputs[f"change {span}"] = (price[:, -1:] - price[:, -1 - span, None]) / unit / span**0.5
@@ -40,15 +40,18 @@ def indicators(history: History, volatility: Volatility) -> dict[str, Array]:
     inputs |= _season(history)
 
     for name, values in history.features.items():
-        inputs[FEATURE + name] = standardized(values, series["seen"])
+        inputs[FEATURE + name] = standardized(values)
     return inputs
 
 
-def standardized(values: Array, seen: Array) -> Array:
-    """The last values at each origin, less their window's mean and over its standard deviation."""
-    real = windows(seen)
-    centred = (windows(values) - values[WINDOW - 1 :, None]) * real
-    count = real.sum(axis=1, keepdims=True)
+def standardized(values: Array) -> Array:
+    """The last values at each origin, less their window's mean and over its standard deviation.
+
+    NaN is left out of both, and scores zero.
+    """
+    real = windows(np.isfinite(values))
+    centred = np.where(real, windows(values) - values[WINDOW - 1 :, None], 0)
+    count = np.maximum(real.sum(axis=1, keepdims=True), 1)
     centred = (centred - centred.sum(axis=1, keepdims=True) / count) * real
     spread = np.sqrt((centred**2).sum(axis=1, keepdims=True) / count)
     scores = centred[:, -LAGS:] / np.where(spread > 0, spread, 1)

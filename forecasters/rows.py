@@ -28,6 +28,7 @@ class Rows:
 
     `target` is the log return over `horizon` bars divided by `scale`, its trailing volatility.
     Inputs that are price moves are divided by `unit`, the trailing volatility of one bar.
+    A pool's training rows have `exchanges`: for each symbol, a number that its exchange's share.
     """
 
     inputs: Mapping[str, Array]
@@ -38,6 +39,7 @@ class Rows:
     target: Array
     horizon: int
     splitter: Splitter = purged_split
+    exchanges: Index | None = None
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:

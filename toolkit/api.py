@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from walkcast.data import Bars, gather
+from walkcast.data import Bars, InputError, gather
+from walkcast.engine.folds import bars_needed
 from walkcast.engine.forecasting import forecast, with_start
 from walkcast.engine.workers import Workers
 from walkcast.forecasters.hybrids.lineup import line_up
@@ -48,6 +49,9 @@ def _run(sources: Any, settings: Settings, trading: bool) -> Run:
     notes += [f"{own.symbol}: {note}" for own in bars for note in own.notes]
     failures = [f"{symbol} was left out: {error}" for symbol, error in unread.items()]
 
+    if trading:
+        _check_history(bars, settings)
+
     with Workers(settings.work) as workers:
         tables = _one_seed(bars, settings, workers, trading)
         if settings.run.repeats > 1:
@@ -58,8 +62,25 @@ def _run(sources: Any, settings: Settings, trading: bool) -> Run:
         "seconds": {stage: round(taken, 3) for stage, taken in seconds.items()},
         "notes": notes + tables.info["notes"],
         "failures": failures + tables.info["failures"],
+        "left_out": list(unread),
     }
     return Run(replace(tables, info=info), tuple(bars), settings)
+
+
+def _check_history(bars: Sequence[Bars], settings: Settings) -> None:
+    """A strategy that needs several horizons is refused before any fit, if one can never join."""
+    from walkcast.strategies import traded_horizons
+
+    longest = max(map(len, bars))
+    possible = [horizon for horizon in settings.run.horizons if bars_needed(horizon) <= longest]
+    try:
+        traded_horizons(possible or settings.run.horizons, settings.trading)
+    except InputError:
+        short = min(set(settings.run.horizons) - set(possible))
+        raise InputError(
+            f"The strategy needs horizon {short}, which needs {bars_needed(short)} bars, and the "
+            f"longest history has {longest}. Bring more, or change --agreement-horizons."
+        ) from None
 
 
 def _one_seed(bars: Sequence[Bars], settings: Settings, workers: Workers, trading: bool) -> Tables:

@@ -2,7 +2,7 @@
 
 class Mine:
     def fit(self, bars, horizon): ...      # optional; the training window, up to the refit
-    def predict(self, bars, horizon): ...  # the expected log return, one per row of `bars`
+    def predict(self, bars, horizon): ...  # the expected log return after the last bar, or each
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from walkcast.data.errors import InputError, WalkcastError
+from walkcast.data.errors import InputError
 from walkcast.forecasters.features import Sample
 from walkcast.forecasters.forecaster import Fit, Forecaster, Prediction, training_window
 from walkcast.forecasters.history import WINDOW, Array
@@ -21,17 +21,9 @@ from walkcast.forecasters.optimizers import Point
 from walkcast.forecasters.settings import ForecastSettings
 
 
-class LookAhead(WalkcastError):
-    """A forecast changed when the bars after its origin were taken away."""
-
-
 @dataclass(frozen=True)
 class Custom(Forecaster):
-    """For speed, `predict` gets a whole fold at once, and could read later rows of it.
-
-    Each fold is therefore predicted again without those rows at a few origins, and refused if the
-    answers differ. A forecaster that is merely random gets a call of its own for every origin.
-    """
+    """`predict` is called once per origin, on bars that end there, so it has no future to read."""
 
     name: str
     template: Any
@@ -60,32 +52,31 @@ class Custom(Forecaster):
     ) -> dict[int, Prediction]:
         bars, count = _bars(samples), len(samples[0])
         return {
-            horizon: Prediction(self._fold(fit.model, bars, count, horizon))
-            for horizon, fit in fits.items()
+            horizon: self.fold(fit.model, bars, count, horizon) for horizon, fit in fits.items()
         }
 
-    def _fold(self, model: Any, bars: pd.DataFrame, count: int, horizon: int) -> Array:
-        def alone(origin: int) -> float:
-            return self._call(model, bars.iloc[: len(bars) - count + origin + 1], horizon)[-1]
+    def fold(self, model: Any, bars: pd.DataFrame, count: int, horizon: int) -> Prediction:
+        """The forecasts of the last `count` bars."""
+        ends = range(len(bars) - count + 1, len(bars) + 1)
+        forecasts = np.empty(count)
+        for origin, end in enumerate(ends):
+            last = self.call(model, bars.iloc[:end], horizon)
+            forecasts[origin] = last[-1]
 
-        forecasts = self._call(model, bars, horizon)[-count:]
-        probes = np.unique(np.linspace(0, count - 1, 5).astype(int))[:-1]
-        moved = [origin for origin in probes if not _same(alone(origin), forecasts[origin])]
-        if not moved:
-            return forecasts
-        if _same(self._call(model, bars, horizon)[-count:], forecasts):
-            raise LookAhead(
-                f"it looks ahead: its forecast for {bars.index[moved[0] - count]:%Y-%m-%d} changes "
-                "when later bars are taken away. Compute each row from that row and earlier ones."
-            )
-        return np.array([alone(origin) for origin in range(count)])
+        if len(last) == 1 or np.allclose(last[-count:], forecasts, 1e-5, 1e-9, equal_nan=True):
+            return Prediction(forecasts)
+        remark = (
+            f"{self.name} changes its forecasts when it sees later bars: it looks ahead, or is "
+            "random. This run gave it none. `walkcast check` tells which."
+        )
+        return Prediction(forecasts, remarks=(remark,))
 
-    def _call(self, model: Any, bars: pd.DataFrame, horizon: int) -> Array:
-        forecasts = np.asarray(deepcopy(model).predict(bars.copy(), horizon), dtype=float)
-        if forecasts.shape != (len(bars),):
+    def call(self, model: Any, bars: pd.DataFrame, horizon: int) -> Array:
+        forecasts = np.array(model.predict(bars.copy(), horizon), dtype=float, ndmin=1)
+        if forecasts.shape not in ((1,), (len(bars),)):
             raise InputError(
                 f"predict returned shape {forecasts.shape} for {len(bars)} bars. "
-                "Return one expected log return per bar."
+                "Return the expected log return after the last bar, or after each."
             )
         return forecasts
 
@@ -94,7 +85,3 @@ def _bars(samples: Sequence[Sample]) -> pd.DataFrame:
     (sample,) = samples
     assert sample.bars is not None
     return sample.bars
-
-
-def _same(first: Array | float, second: Array | float) -> bool:
-    return np.allclose(first, second, rtol=1e-5, atol=1e-9, equal_nan=True)

@@ -19,7 +19,7 @@ from walkcast.forecasters.forecaster import (
 from walkcast.forecasters.hybrids.names import Model
 from walkcast.forecasters.learners import LEARNERS
 from walkcast.forecasters.learners.base import Fitted, Learner
-from walkcast.forecasters.learners.pooling import ranked_targets
+from walkcast.forecasters.learners.pooling import exchanges_of, ranked_targets
 from walkcast.forecasters.optimizers import Point
 from walkcast.forecasters.rows import Rows, Splitter, purged_split
 from walkcast.forecasters.settings import ForecastSettings
@@ -103,7 +103,7 @@ class Hybrid(Forecaster):
         """Tuning looks one bar ahead for all horizons: longer ones hold too few samples."""
         assert self.model.optimizer
         stride = -(-len(samples) // TUNED_PER_DATE)
-        rows = self._training(self.features.rows(samples, [1], stride)[1])
+        rows = self._training(self.features.rows(samples, [1], stride)[1], samples)
         rng = generator(self.settings.seed, self.name, identity)
         return tune(self.learner, rows, self.model.optimizer, self.settings.effort, rng)
 
@@ -118,7 +118,7 @@ class Hybrid(Forecaster):
 
         def fit_one(rows: Rows) -> Fit:
             rng = generator(self.settings.seed, self.name, identity, rows.horizon)
-            rows = self._training(rows)
+            rows = self._training(rows, samples)
             fitted = learner.fit(rows, chosen or learner.defaults, rng)
             return Fit(fitted, {"rows": len(rows), **fitted.details})
 
@@ -138,13 +138,14 @@ class Hybrid(Forecaster):
             for horizon, rows in self.features.rows(samples, list(fits)).items()
         }
 
-    def _training(self, rows: Rows) -> Rows:
+    def _training(self, rows: Rows, samples: Sequence[Sample]) -> Rows:
         """The labelled rows of the latest origins."""
         labelled = np.isfinite(rows.target)
-        dates = np.unique(rows.origin[labelled])[-training_window(self.settings, rows.horizon) :]
-        chosen = rows[np.flatnonzero(labelled & (rows.origin >= dates[0]))]
-        if chosen.symbol.any():
-            chosen = ranked_targets(chosen)
+        first = np.unique(rows.origin[labelled])[-training_window(self.settings, rows.horizon) :][0]
+        chosen = rows[np.flatnonzero(labelled & (rows.origin >= first))]
+        if len(samples) > 1:
+            dates = [own.history.dates[own.history.dates >= first] for own in samples]
+            chosen = ranked_targets(replace(chosen, exchanges=exchanges_of(dates)))
         return replace(chosen, splitter=self.splitter)
 
 

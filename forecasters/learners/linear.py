@@ -56,7 +56,7 @@ def highway(rows: Rows) -> tuple[FittedLinear, Rows]:
         mean = rows.target.mean()
         target = rows.target - mean
         weights = np.zeros(len(odds))
-        if rows.symbol.any():
+        if rows.exchanges is not None:
             discount_the_market(columns, target, rows)
             ranks = slice(sum(name.startswith(RANK) for name in rows.inputs))
             weights[ranks] = ridge(columns[:, ranks], target, rows.horizon)

@@ -55,10 +55,21 @@ def test_the_contract_fails_for_a_forecaster_that_leaks():
     assert [leak.name for leak in found.leaks if leak.kind == "model"] == ["Peeking"]
 
 
-def test_a_run_refuses_a_forecaster_that_leaks():
-    run = walkcast.backtest(BARS, models=[Peeking, "linear"], **OPTIONS)
-    assert "looks ahead" in run.failures[0]
-    assert "Peeking" not in set(run.forecasts["model"]) | set(run.equity["model"])
+def test_a_run_gives_a_forecaster_that_leaks_no_future_to_read():
+    run = walkcast.backtest(BARS, models=[Peeking], **OPTIONS)
+    own = run.forecasts.query("model == 'Peeking'")
+    assert own["raw"].equals(own["close"])
+    assert any("Peeking changes its forecasts" in note for note in run.notes)
+
+
+def test_a_forecaster_may_answer_for_the_last_bar_alone():
+    class Last:
+        def predict(self, bars, horizon):
+            return np.log(bars["close"].iloc[-1] / bars["close"].iloc[-2])
+
+    own = walkcast.evaluate(BARS, models=[Last], **OPTIONS).forecasts.query("model == 'Last'")
+    assert own["raw"].iloc[1] == pytest.approx(own["close"].iloc[1] ** 2 / own["close"].iloc[0])
+    assert walkcast.check(BARS, models=[Last], cuts=[REFIT], **OPTIONS).passed
 
 
 @pytest.mark.parametrize("work", [{"jobs": 2, "cache_gb": 0}, {"jobs": 1}], ids=["jobs", "warm"])

@@ -153,3 +153,20 @@ def test_a_notebook_shows_the_verdict_and_names_stay_text():
     run = walkcast.evaluate(make_bars(), models=model, horizons=1, start="2020-06-01")
     assert "<table" in run._repr_html_() and "<script>" not in run._repr_html_()
     assert repr(run).startswith(run.verdict.headline)
+
+
+def test_a_feature_that_starts_late_is_noted_and_its_level_does_not_matter():
+    frame = make_frame(length=900)
+    frame["late"] = np.random.default_rng(0).standard_normal(900)
+    frame.iloc[:650, -1] = np.nan
+    options = {"models": "linear", "horizons": 1, "start": "2020-06-01", "features": "late"}
+    run, shifted = (
+        walkcast.evaluate(frame.assign(late=frame["late"] + level), **options) for level in (0, 50)
+    )
+    pd.testing.assert_frame_equal(run.forecasts, shifted.forecasts, rtol=1e-8)
+    assert any("late is blank on 650 bars" in note for note in run.notes)
+
+
+def test_a_strategy_that_lacks_the_history_for_a_horizon_is_refused_before_any_fit():
+    with pytest.raises(walkcast.InputError, match="needs horizon 365, which needs 1234 bars"):
+        walkcast.backtest(make_bars(length=900), strategy="agreement")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from walkcast.data import Bars, InputError, WalkcastError
 from walkcast.engine.folds import bars_needed
-from walkcast.engine.groups import Group
+from walkcast.engine.groups import FIRST_POOLED_ORIGIN, Group
 from walkcast.engine.record import Record
 from walkcast.engine.store import Cache
 from walkcast.engine.table import forecast_table
@@ -58,6 +58,16 @@ def forecast(
     groups = [*singles, *filter(None, [pool])]
 
     notes += _joining(groups, run.horizons)
+    if pool and not singles:
+        served = {
+            span.source for fold in pool.folds if not fold.lead_in for span in pool.testing(fold)
+        }
+        notes += [
+            f"{source.symbol} has no forecasts: it has no bar from the start on, after its first "
+            f"{FIRST_POOLED_ORIGIN}."
+            for source in sources
+            if source not in served
+        ]
     if run.pooled and apart:
         names = ", ".join(model.name for model in apart)
         notes.append(f"Fitted per symbol, as they cannot be pooled: {names}.")
@@ -86,7 +96,7 @@ def forecast(
     fitted = [model.name for model in lineup.forecasters]
     if fitted and record.failed and not table["model"].isin(fitted).any():
         raise WalkcastError(f"Every model failed. {record.failures()[0]}")
-    return Forecasts(table, record, notes + cache.notes)
+    return Forecasts(table, record, notes + sorted(record.remarks) + cache.notes)
 
 
 def _baselines(group: Group, record: Record, settings: Settings) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walkcast.data import Bars
-from walkcast.engine.folds import FIRST_ORIGIN, Fold, bars_needed, schedule
+from walkcast.engine.folds import FIRST_ORIGIN, NEVER, Fold, bars_needed, schedule
 from walkcast.forecasters.features import Sample
 from walkcast.forecasters.forecaster import Forecaster
 from walkcast.forecasters.history import History
@@ -26,6 +26,12 @@ class Source:
     @property
     def symbol(self) -> str:
         return self.bars.symbol
+
+    @cached_property
+    def joined(self) -> np.datetime64:
+        """The first date on which it was in the universe."""
+        member = self.history.member
+        return self.history.dates[member.argmax()] if member.any() else NEVER
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +58,7 @@ class Group:
     """One symbol, or a pool.
 
     A pool learns only from bars dated before its refit: on the day itself, one exchange's close may
-    still lie in another's future.
+    still lie in another's future. It learns from the symbols that have joined the universe by then.
     """
 
     sources: Sequence[Source]
@@ -75,10 +81,14 @@ class Group:
     def ready(self, horizon: int) -> int:
         """The number, in `dates`, of the first on which a fit has enough history."""
         needed = bars_needed(horizon)
-        dates = [s.history.dates[needed - 1] for s in self.sources if len(s.history) >= needed]
-        if not dates:
-            return len(self.dates)
-        return int(np.searchsorted(self.dates, min(dates))) + self.pooled
+        dates = [
+            max(source.history.dates[needed - 1] + 1, source.joined)
+            if self.pooled
+            else source.history.dates[needed - 1]
+            for source in self.sources
+            if len(source.history) >= needed
+        ]
+        return int(np.searchsorted(self.dates, min(dates, default=NEVER)))
 
     def horizons(self, fold: Fold, asked: Sequence[int]) -> tuple[int, ...]:
         bar = np.searchsorted(self.dates, fold.date)
@@ -92,7 +102,7 @@ class Group:
             dates = source.history.dates
             stop = int(np.searchsorted(dates, date, "left" if self.pooled else "right"))
             origins = range(max(FIRST_ORIGIN, stop - length), stop)
-            if origins and dates[stop - 1] >= oldest:
+            if origins and dates[stop - 1] >= oldest and (not self.pooled or source.joined <= date):
                 spans.append(Span(source, origins))
         return spans
 

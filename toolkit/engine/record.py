@@ -77,6 +77,7 @@ class Record:
     importance: list[Importance] = field(default_factory=list)
     failed: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)
     """By group and model: each failed refit's date, and why."""
+    remarks: set[str] = field(default_factory=set)
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     """By model: what its tasks took when they were computed, in this run or a cached one."""
 

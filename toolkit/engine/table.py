@@ -11,7 +11,6 @@ from walkcast.engine.groups import FIRST_POOLED_ORIGIN, Group, Source
 from walkcast.engine.record import Record, Track, TrackKey
 from walkcast.forecasters import calibration
 from walkcast.forecasters.ensemble import combine
-from walkcast.forecasters.features import MEMBER
 from walkcast.forecasters.history import Array
 from walkcast.forecasters.hybrids.lineup import Lineup
 from walkcast.forecasters.hybrids.names import BASELINES, ENSEMBLE
@@ -41,10 +40,10 @@ class Outlook:
         outcome[:FIRST_POOLED_ORIGIN] = np.nan
         return cls(source, horizon, Volatility.of(history).over(horizon), outcome)
 
-    def evidence(self, track: Track) -> Array:
+    def evidence(self, track: Track, counted: NDArray[np.bool_] | bool = True) -> Array:
         """What the forecasts show about their slope, on the bars when it became known."""
         found = calibration.evidence(track.mean / self.scale, self.outcome / self.scale)
-        found *= _members(self.source)[:, None]
+        found *= np.reshape(counted, (-1, 1))
         return np.vstack([np.zeros((self.horizon, 2)), found])[: len(found)]
 
 
@@ -104,12 +103,8 @@ def forecast_table(
     return pd.DataFrame(keys | columns, copy=False)
 
 
-def _members(source: Source) -> NDArray[np.bool_]:
-    return source.history.context.get(MEMBER, np.ones(len(source.history))) > 0
-
-
 def _reported(source: Source, track: Track) -> NDArray[np.intp]:
-    return np.flatnonzero(~np.isnat(track.fold) & _members(source))
+    return np.flatnonzero(~np.isnat(track.fold) & source.history.member)
 
 
 def _ensembles(
@@ -139,7 +134,9 @@ def _pooled_trust(
     for source in pool.sources:
         if track := tracks.get(TrackKey(source.symbol, model, horizon)):
             day_after = np.searchsorted(pool.dates, source.history.dates) + 1
-            known[day_after] += outlooks[source.symbol, horizon].evidence(track)
+            known[day_after] += outlooks[source.symbol, horizon].evidence(
+                track, source.history.member
+            )
     return calibration.trust(known[:-1], horizon)
 
 

@@ -54,7 +54,10 @@ def fit_and_predict(
     dates = np.concatenate([sample.history.dates[sample.skip :] for sample in testing])
     for prediction in predictions.values():
         if (missing := ~np.isfinite(prediction.mean)).any():
-            raise WalkcastError(f"its forecast for {dates[missing][0]} is not a finite number.")
+            raise WalkcastError(
+                f"its forecast for {dates[missing][0]}, from the bars up to that day, "
+                "is not a finite number."
+            )
     return FoldResult(predictions, {h: dict(fit.details) for h, fit in fits.items()}, kept)
 
 

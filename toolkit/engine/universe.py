@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from walkcast import data
@@ -11,7 +10,6 @@ from walkcast.data import Bars, InputError
 from walkcast.data.calendars import is_weekly
 from walkcast.engine.groups import Source
 from walkcast.forecasters.cross_section import with_peers
-from walkcast.forecasters.features import MEMBER
 from walkcast.forecasters.history import History
 from walkcast.settings import Settings
 
@@ -19,7 +17,13 @@ from walkcast.settings import Settings
 def sources_of(bars: Sequence[Bars], settings: Settings) -> tuple[list[Source], list[str]]:
     """Each symbol's history, with what the run adds to its context, and notes on the universe."""
     _refuse_mixed_bars(bars)
-    histories, notes = [History.of(own) for own in bars], []
+    histories = [History.of(own) for own in bars]
+    notes = _feature_gaps(bars)
+    if len(currencies := sorted({own.currency for own in bars if own.currency})) > 1:
+        notes.append(
+            f"Mixed currencies ({', '.join(currencies)}): each symbol's returns are in its own, "
+            "and a portfolio leaves out what exchange rates would have done."
+        )
 
     if settings.run.membership:
         spells = _read_membership(settings)
@@ -28,11 +32,10 @@ def sources_of(bars: Sequence[Bars], settings: Settings) -> tuple[list[Source], 
 
     if settings.run.pooled:
         histories = with_peers(histories, [own.calendar for own in bars])
-        lonely = [own.symbol for own in histories if not own.context["rank return"][-21:].any()]
+        lonely = [own.symbol for own in histories if not own.context["rank return"].any()]
         if lonely:
             notes.append(
-                f"Lately without ranks, for want of peers that close with them: {_some(lonely)}. "
-                "Files are peers after a year of the same trading dates, or with --calendar."
+                f"Without ranks, for want of two peers on the same calendar: {_some(lonely)}."
             )
     return [Source(*pair) for pair in zip(bars, histories, strict=True)], notes
 
@@ -45,6 +48,21 @@ def _refuse_mixed_bars(bars: Sequence[Bars]) -> None:
             f"These symbols have weekly bars and the others daily ones: {_some(weekly)}. "
             "Run them apart."
         )
+
+
+def _feature_gaps(bars: Sequence[Bars]) -> list[str]:
+    notes = []
+    for name in dict.fromkeys(name for own in bars for name in own.features):
+        blanks = {own: own.frame[name].isna().sum() for own in bars if name in own.features}
+        if all(count == len(own) for own, count in blanks.items()):
+            raise InputError(f"The feature {name} has no values. Fill it in, or drop --feature.")
+        notes += [
+            f"{own.symbol}: {name} is blank on {count} bars. Its last value stands in, and before "
+            "the first it counts as average."
+            for own, count in blanks.items()
+            if count
+        ]
+    return notes
 
 
 def _read_membership(settings: Settings) -> pd.DataFrame:
@@ -67,7 +85,7 @@ def _read_membership(settings: Settings) -> pd.DataFrame:
 def _with_membership(history: History, spells: pd.DataFrame) -> History:
     own, dates = spells[spells["symbol"] == history.symbol], history.dates[:, None]
     inside = (own["from"].to_numpy() <= dates) & (dates <= own["to"].to_numpy())
-    return replace(history, context={MEMBER: inside.any(axis=1).astype(np.float32)})
+    return replace(history, member=inside.any(axis=1))
 
 
 def _mismatches(priced: set[str], listed: set[str]) -> list[str]:

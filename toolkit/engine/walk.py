@@ -192,6 +192,7 @@ class Walk:
         record.seconds[name] += done.seconds
 
         for horizon, prediction in result.predictions.items():
+            record.remarks.update(prediction.remarks)
             first = 0
             for span in job.testing:
                 own = slice(first, first := first + len(span.origins))

@@ -12,7 +12,7 @@ from walkcast.data import Bars, InputError, WalkcastError
 from walkcast.engine.forecasting import forecast
 from walkcast.engine.record import Record
 from walkcast.engine.workers import Workers
-from walkcast.forecasters.history import Array
+from walkcast.forecasters.forecaster import Prediction
 from walkcast.forecasters.hybrids.custom import Custom
 from walkcast.forecasters.hybrids.lineup import Lineup
 from walkcast.settings import Settings
@@ -43,9 +43,11 @@ class Outputs:
 class Unguarded(Custom):
     """A user's forecaster exactly as written, so that what it reads ahead shows in its output."""
 
-    def _fold(self, model: Any, bars: pd.DataFrame, count: int, horizon: int) -> Array:
-        forecasts = self._call(model, bars, horizon)[-count:]
-        return np.where(np.isfinite(forecasts), forecasts, NO_FORECAST)
+    def fold(self, model: Any, bars: pd.DataFrame, count: int, horizon: int) -> Prediction:
+        forecasts = self.call(model, bars, horizon)[-count:]
+        if len(forecasts) < count:
+            forecasts = super().fold(model, bars, count, horizon).mean
+        return Prediction(np.where(np.isfinite(forecasts), forecasts, NO_FORECAST))
 
 
 def unguarded(lineup: Lineup) -> Lineup:

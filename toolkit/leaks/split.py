@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from walkcast.data import InputError, WalkcastError
 from walkcast.engine.folds import FIRST_ORIGIN, bars_needed
-from walkcast.forecasters.features import MEMBER, Sample
+from walkcast.forecasters.features import Sample
 from walkcast.forecasters.forecaster import Prediction, generator
 from walkcast.forecasters.history import Array, History
 from walkcast.forecasters.hybrids.hybrid import Hybrid
@@ -31,6 +32,7 @@ class Split:
     horizon: int
     origins: range
     tails: Array | None = None
+    withheld: NDArray[np.bool_] | None = None
 
     @classmethod
     def of(cls, history: History, horizon: int, share: float, start: np.datetime64 | None) -> Self:
@@ -60,7 +62,9 @@ class Split:
 
     def _sample(self, origins: range, skip: int) -> Sample:
         own = slice(origins.start - FIRST_ORIGIN, origins.stop - FIRST_ORIGIN)
-        return Sample(self.history[origins], skip, None if self.tails is None else self.tails[own])
+        tails = None if self.tails is None else self.tails[own]
+        withheld = False if self.withheld is None else self.withheld[origins]
+        return Sample(self.history[origins], skip, tails, withheld=withheld)
 
 
 def forecast_split(hybrid: Hybrid, split: Split, protocol: Protocol) -> Prediction:
@@ -102,8 +106,8 @@ def _out_of_fold(hybrid: Hybrid, split: Split, chosen: Point | None) -> Predicti
     folds = generator(hybrid.settings.seed, "folds").permutation(len(history)) % FOLDS
     mean = np.empty(len(split.origins))
     for fold in range(FOLDS):
-        taught = replace(history, context={MEMBER: (folds != fold).astype(np.float32)})
-        prediction = fit_and_test(hybrid, replace(split, history=taught), chosen, len(history))
+        others = replace(split, withheld=folds == fold)
+        prediction = fit_and_test(hybrid, others, chosen, len(history))
         held = folds[split.origins] == fold
         mean[held] = prediction.mean[held]
     return Prediction(mean)

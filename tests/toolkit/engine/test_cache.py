@@ -70,7 +70,8 @@ def test_changed_data_is_never_answered_from_the_cache(column, bar):
 
 @pytest.mark.parametrize("setting", [{"seed": 1}, {"window": 260}, {"modes": 1}])
 def test_changed_settings_are_never_answered_from_the_cache(setting):
-    before = forecasts()
+    setting = setting | {"models": ["dwt-dnn"]}
+    before = forecasts(models=["dwt-dnn"])
     pd.testing.assert_frame_equal(forecasts(**setting), forecasts(cache_gb=0, **setting))
     assert not forecasts(**setting)["raw"].equals(before["raw"])
 
