@@ -1,3 +1,7 @@
+from . import data as data
+from . import forecasters as forecasters
+from . import reports as reports
+from . import strategies as strategies
 from .api import backtest as backtest
 from .api import evaluate as evaluate
 from .comparison import compare as compare
