@@ -37,6 +37,13 @@ FIELDS = (
 )
 DIGITS_DATE = re.compile(r"\d\s?[-/.年년]\s?\d\d?\s?[-/.月월]\s?\d|^\d{8,19}(\.0)?$")
 
+# The years that databases give to "no end yet". Any other far year is more likely a slip.
+LAST_OF_TIME = r"(?:[2-9]999|[3-9]000|2262|4712)"
+NO_END = (
+    rf"^(?:(?:[\pL\d]+[-/.,\s]+){{2}}|\d\d\pL{{3}}|\d{{4}})?{LAST_OF_TIME}(?:\D|$)"
+    rf"|^{LAST_OF_TIME}\d{{4}}(?:\.0)?$"
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Moments:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from walkcast.data.errors import InputError
-from walkcast.data.tables.dates import not_a_date, parse_moments
+from walkcast.data.tables.dates import NO_END, not_a_date, parse_moments
 from walkcast.data.tables.files import open_sheets
 from walkcast.data.tables.frames import from_frame
 from walkcast.data.tables.months import unaccented
@@ -52,9 +52,11 @@ class Table:
         (parsed,) = parse_columns(self.sheet, [self.column(name)], [], decimal)
         return self._series(name, parsed.at(np.arange(len(self))))
 
-    def dates(self, name: str, date_format: str | None = None) -> pd.Series:
-        """Zoneless midnights, NaT for a blank cell."""
+    def dates(self, name: str, date_format: str | None = None, ends: bool = False) -> pd.Series:
+        """Zoneless midnights, NaT for a blank cell. Among `ends`, 9999-12-31 is a blank too."""
         column = self.column(name)
+        if ends:
+            column = replace(column, text=pc.if_else(column.matches(NO_END), "", column.text))
         moments = parse_moments(column, date_format)
         bad = ~moments.dated & ~column.missing()
         if bad.any():

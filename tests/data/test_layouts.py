@@ -245,3 +245,29 @@ def test_small_tables_get_the_same_tolerance(tmp_path):
     assert "from" not in table
     with pytest.raises(InputError, match="columns date, rate"):
         read_table(tmp_path / "book.csv", ["date", "rate"])
+
+
+@pytest.mark.parametrize(
+    ("date", "no_end"),
+    [
+        ("2020-01-31", "9999-12-31"),
+        ("2020-01-31", "9999-12-31 23:59:59"),
+        ("2020-01-31", "2262-04-11"),
+        ("31/01/2020", "31/12/9999"),
+        ("01/31/2020", "12/31/2999"),
+        ("20200131", "99991231"),
+        ("31JAN2020", "31DEC9999"),
+    ],
+)
+def test_a_far_future_sentinel_is_blank_among_ends_alone(tmp_path, date, no_end):
+    (tmp_path / "members.csv").write_text(f"symbol,to\nA,{date}\nB,{no_end}\n")
+    table = read_table(tmp_path / "members.csv", ["symbol", "to"])
+    assert table.dates("to", ends=True).tolist() == [pd.Timestamp("2020-01-31"), pd.NaT]
+    with pytest.raises(InputError, match="row 3"):
+        table.dates("to")
+
+
+def test_a_mistyped_year_is_no_sentinel(tmp_path):
+    (tmp_path / "members.csv").write_text("symbol,to\nA,2020-01-31\nB,2202-01-31\n")
+    with pytest.raises(InputError, match="row 3"):
+        read_table(tmp_path / "members.csv", ["symbol", "to"]).dates("to", ends=True)

@@ -74,7 +74,9 @@ def _read_membership(settings: Settings) -> pd.DataFrame:
     )
     spells = pd.DataFrame({"symbol": table.text("symbol")})
     for name, open_ended in (("from", pd.Timestamp.min), ("to", pd.Timestamp.max)):
-        dates = table.dates(name, settings.data.date_format) if name in table else pd.NaT
+        dates = (
+            table.dates(name, settings.data.date_format, name == "to") if name in table else pd.NaT
+        )
         spells[name] = pd.Series(dates, spells.index, "datetime64[ns]").fillna(open_ended)
 
     for row in spells.index[spells["from"] > spells["to"]]:
