@@ -15,6 +15,7 @@ from walkcast.data.bars import Bars
 from walkcast.data.calendars import calendar_name
 from walkcast.data.cleaning import StartsLater
 from walkcast.data.errors import InputError, WalkcastError, unknown
+from walkcast.data.opens import without_copied_opens
 from walkcast.data.quality import refuse_not_positive
 from walkcast.data.settings import DataSettings
 from walkcast.data.splits import parse_split, refuse_splits, settle
@@ -103,7 +104,7 @@ def _finished(bars: Bars, settings: DataSettings, vet: bool) -> Bars:
     if vet:
         refuse_not_positive(bars)
         refuse_splits(bars, settings)
-    return bars
+    return without_copied_opens(bars)
 
 
 def _check_split_symbols(settings: DataSettings, symbols: list[str]) -> None:
