@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from walkcast.data.exchanges import exchanges
 from walkcast.reports.tables import BASELINES, FORECASTER, group_rows
 
 Array = np.ndarray
@@ -155,14 +156,18 @@ class Forecasts:
 
 
 class Moves:
-    """What each symbol's price does after each of its closes, on the grid of the forecasts."""
+    """What each symbol's price does after each of its closes, on the grid of the forecasts.
+
+    `exchange` has a number for each symbol, equal for those with prices on the same dates.
+    """
 
     def __init__(self, prices: pd.DataFrame, like: Grid) -> None:
         prices = prices.reset_index(drop=True)
         following = prices.sort_values("date").groupby("symbol", observed=True)[["open", "close"]]
         following = following.shift(-1).div(prices["close"], axis=0) - 1
-        moves = prices[["symbol", "date"]].join(following)
+        moves = prices[["symbol", "date"]].join(following).assign(priced=1.0)
         cells = Grid(moves, "date", like).cells()
         self.grid = like
         self.overnight = cells.spread("open")
         self.next_bar = cells.spread("close")
+        self.exchange = exchanges(cells.spread("priced") == 1)

@@ -46,13 +46,13 @@ def forecasts_tab(tables: Tables, assessment: Assessment, symbols: list[str]) ->
         blocks.append(_quantiles("Realised return by forecast quantile", over_time, caption))
     if "rank_ic" in extras:
         caption = (
-            "The rank correlation of forecast and realised return across the symbols of a date, "
-            "averaged over dates. Only the part from the next open can be traded. The t-values "
+            "The rank correlation of forecast and realised return across the symbols of a date "
+            "and exchange, averaged. Only the part from the next open can be traded. The t-values "
             "allow for overlap, but not for the number of rows."
         )
         blocks.append(Table("Ranking the symbols", extras["rank_ic"], caption=caption, wide=False))
     if len(across := quantiles[quantiles["across"] == "symbols"]):
-        caption = "Each date's symbols in fifths by forecast, and their return above its mean."
+        caption = "Each exchange's symbols in fifths by forecast, and their return above its mean."
         blocks.append(_quantiles("Return by rank among symbols", across, caption))
     return Tab("Forecasts", blocks)
 

@@ -46,6 +46,25 @@ def test_returns_rise_with_the_forecast_quantile(tables):
         assert rows["n"].min() > 0.7 * rows["n"].max()
 
 
+def test_a_move_that_one_exchange_has_seen_and_another_has_not_is_no_ranking_skill():
+    tables = make_tables(SYMBOLS, length=400)
+    table, prices = tables.forecasts, tables.prices
+    afternoon = np.random.default_rng(0).normal(0, 0.01, 400)[table["origin"].factorize()[0]]
+    catching_up = np.exp(afternoon * table["symbol"].isin(SYMBOLS[:5]))
+    table = table.assign(**{name: table[name] * catching_up for name in ("forecast", "actual")})
+
+    def without_holidays(rows, date):
+        holiday = np.where(rows["symbol"].isin(SYMBOLS[:5]), 1, 15)
+        return rows[rows[date].dt.day != holiday]
+
+    table, prices = without_holidays(table, "origin"), without_holidays(prices, "date")
+    extras = assess(replace(tables, forecasts=table, prices=prices)).extras
+    row = extras["rank_ic"].iloc[0]
+    assert row["dates"] == 399 and abs(row["rank_ic"]) < 0.05
+    fifths = extras["quantiles"].query("model == 'oracle' and across == 'symbols'")
+    assert fifths["return_from_close"].abs().max() < 0.0015
+
+
 def test_equal_forecasts_and_few_symbols_are_not_ranked(tables):
     assert set(assess(tables).extras["rank_ic"]["model"]) == {"oracle"}
     assert "rank_ic" not in assess(make_tables(SYMBOLS[:4], length=50)).extras
