@@ -57,14 +57,14 @@ def assess(tables: Tables) -> Assessment:
     books, performance = [], None
     if tables.equity is not None and tables.weights is not None:
         books = portfolios(tables)
-        performance = performance_table(books)
+        performance = performance_table(books, len(tables.left_out))
         extras["edge"] = edge_stages(books, tables.weights, moves)
         extras["fold_profits"] = fold_profits(books, extras["folds"])
 
     return Assessment(
         metrics=found.metrics,
         performance=performance,
-        verdict=judge(skill, performance),
+        verdict=judge(skill, performance, tables.left_out),
         warnings=cautions(tables, skill, found.metrics, performance),
         summary=summarise(skill, performance),
         extras={stem: table for stem, table in extras.items() if len(table)},

@@ -6,10 +6,9 @@ import pandas as pd
 from walkcast.reports.ranking import ENOUGH_SYMBOLS
 from walkcast.reports.significance import ENOUGH, LEVEL
 from walkcast.reports.tables import HOLD, Tables, contenders
-from walkcast.reports.verdict import count, name
+from walkcast.reports.verdict import count, name, some
 
 SUSPICIOUS_U = 0.8
-MOST_NAMED = 3
 
 
 def cautions(
@@ -30,7 +29,7 @@ def cautions(
         alone = metrics.loc[metrics["corrected_p"] < LEVEL, "symbol"].unique()
         if len(alone):
             found.append(
-                f"The verdict is on all symbols together. Taken alone, {_some(list(alone))} "
+                f"The verdict is on all symbols together. Taken alone, {some(list(alone))} "
                 "shows skill, even after correcting for every symbol, model and horizon."
             )
 
@@ -66,9 +65,4 @@ def _on_forecasts(skill: pd.DataFrame, interval: float) -> list[str]:
 
 
 def _named(rows: pd.DataFrame) -> str:
-    return _some([name(row) for row in rows.to_dict("records")]) if len(rows) else ""
-
-
-def _some(names: list[str]) -> str:
-    rest = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+    return some([name(row) for row in rows.to_dict("records")]) if len(rows) else ""

@@ -30,8 +30,9 @@ def compare(runs: Mapping[str, Tables]) -> tuple[str, pd.DataFrame, Verdict]:
     skill["corrected_p"] = corrected(skill)
     skill["verdict"] = skill_labels(skill)
     traded = {run: a.performance for run, a in assessed.items() if a.performance is not None}
-    performance = with_luck(_together(traded)) if traded else None
-    verdict = judge(skill, performance)
+    left_out = sorted({symbol for run in traded for symbol in runs[run].left_out})
+    performance = with_luck(_together(traded)).assign(left_out=len(left_out)) if traded else None
+    verdict = judge(skill, performance, left_out)
 
     blocks: list[Block] = [grid(skill, performance)]
     if performance is not None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from walkcast.reports.drift import drift_p
 from walkcast.reports.panel import Array, Forecasts, Panel, mean, ratio
 from walkcast.reports.significance import above_zero, holm
 from walkcast.reports.tables import BASELINES, stack
@@ -25,7 +26,7 @@ def score(forecasts: pd.DataFrame, interval: float = 0.9) -> pd.DataFrame:
     for horizon in book.horizons:
         drift = None
         for panel in book.panels(horizon):
-            drift = panel.loss if panel.model == "drift" else drift
+            drift = panel if panel.model == "drift" else drift
             parts.append(by_symbol(panel, totals(panel, interval, np.array([0])), drift))
     return metrics_table(book, parts)
 
@@ -75,16 +76,14 @@ def figures(sums: Totals) -> dict[str, Array]:
     return found | {name: average(name) for name in plain}
 
 
-def by_symbol(panel: Panel, sums: Totals, drift: Array | None) -> dict[str, Any]:
-    """The panel's rows of metrics.csv. `drift` is that baseline's loss, if the run has it."""
+def by_symbol(panel: Panel, sums: Totals, drift: Panel | None) -> dict[str, Any]:
+    """The panel's rows of metrics.csv. `drift` is that baseline's panel, if the run has it."""
     against_naive = above_zero(panel.naive_loss - panel.loss, panel.horizon)
     columns = figures({name: total.sum(axis=0) for name, total in sums.items()}) | {
         "symbol": panel.symbols.to_numpy(),
         "independent": against_naive.independent,
         "dm_p": against_naive.p,
-        "drift_p": np.full(len(panel.symbols), np.nan)
-        if drift is None
-        else above_zero(drift - panel.loss, panel.horizon).p,
+        "drift_p": drift_p(panel, drift, together=False),
     }
     return panel.key | {name: values[panel.covered] for name, values in columns.items()}
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from walkcast.reports import contest, ranking
+from walkcast.reports.drift import drift_p
 from walkcast.reports.metrics import Totals, by_symbol, corrected, figures, metrics_table, totals
 from walkcast.reports.panel import Array, Forecasts, Moves, Panel, mean
 from walkcast.reports.significance import holm
@@ -34,7 +35,9 @@ def study(tables: Tables, book: Forecasts, moves: Moves) -> Study:
 
     for horizon in book.horizons:
         losses, raw_losses, overlap = {}, {}, horizon
+        drift = None
         for panel in book.panels(horizon):
+            drift = panel if panel.model == "drift" else drift
             losses[panel.model] = panel.loss
             if panel.model in on_ladders:
                 raw_losses[panel.model] = (
@@ -42,7 +45,7 @@ def study(tables: Tables, book: Forecasts, moves: Moves) -> Study:
                 ) ** 2
             overlap = max(overlap, panel.overlap)
             saved[panel.model, horizon] = mean(panel.naive_loss - panel.loss, axis=1)
-            _measure(panel, tables.interval, losses.get("drift"), rows, parts)
+            _measure(panel, tables.interval, drift, rows, parts)
             if panel.model != "naive":
                 parts["quantiles"] += ranking.quantile_returns(panel, moves)
             if len(panel.symbols) >= ranking.ENOUGH_SYMBOLS and panel.model != "naive":
@@ -69,7 +72,7 @@ def study(tables: Tables, book: Forecasts, moves: Moves) -> Study:
 def _measure(
     panel: Panel,
     interval: float,
-    drift: Array | None,
+    drift: Panel | None,
     rows: dict[str, list[dict[str, Any]]],
     parts: dict[str, list[dict[str, Any]]],
 ) -> None:
@@ -85,11 +88,7 @@ def _measure(
         | {"symbols": len(panel.covered)}
         | {name: values[0] for name, values in _pooled(sums, np.array([0])).items()}
         | {name: against_naive[name] for name in ("independent", "dm_t", "dm_p")}
-        | {
-            "drift_p": np.nan
-            if drift is None
-            else contest.duel(panel.loss, drift, panel.overlap)["dm_p"]
-        }
+        | {"drift_p": drift_p(panel, drift, together=True)[0]}
     )
 
     for period, starts in periods.items():

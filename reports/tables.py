@@ -41,6 +41,11 @@ class Tables:
     def interval(self) -> float:
         return self.settings.get("interval", 0.9)
 
+    @property
+    def left_out(self) -> list[str]:
+        """The symbols that were asked for and refused, which every portfolio therefore lacks."""
+        return self.info.get("left_out", [])
+
 
 def contenders(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of the models on trial: all but the baselines, unless there are no others."""

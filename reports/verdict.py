@@ -1,5 +1,6 @@
 """The answer in plain words: is there skill, and was it worth trading?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from walkcast.reports.tables import BASELINES, contenders
 
 CONFIDENCE = 1 - LEVEL
 SMALLEST_EDGE = 0.001  # a year: anything less is rounding, however steady
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,15 @@ class Verdict:
         return "unsure" if self.skill or self.edge else "plain"
 
 
-def judge(skill: pd.DataFrame, performance: pd.DataFrame | None) -> Verdict:
+def judge(
+    skill: pd.DataFrame, performance: pd.DataFrame | None, left_out: Sequence[str]
+) -> Verdict:
     """The verdict on the pooled skill table and the performance table, of one run or of several."""
     skilled = bool((skill["corrected_p"] < LEVEL).any())
     headline, lines = _on_forecasts(skill)
     if performance is None:
         return Verdict(headline, tuple(lines), skilled, None)
-    trading, more = _on_trading(performance)
+    trading, more = _on_trading(performance, left_out)
     edge = bool(has_edge(performance).any())
     return Verdict(f"{headline} {trading}", (*lines, *more), skilled, edge)
 
@@ -58,6 +62,7 @@ def has_edge(performance: pd.DataFrame) -> pd.Series:
     """Ahead of cash and of the matched benchmark after costs, by more than luck explains."""
     return (
         performance.index.isin(contenders(performance).index)
+        & (performance["left_out"] == 0)
         & (performance["deflated_excess"] >= CONFIDENCE)
         & (performance["excess_low"] > 0)
         & (performance["excess_return"] >= SMALLEST_EDGE)
@@ -71,10 +76,11 @@ def edge_labels(performance: pd.DataFrame) -> np.ndarray:
         [
             performance["ruined"],
             performance["fills"] == 0,
+            performance["left_out"] > 0,
             performance["bars"] < ENOUGH_BARS,
             has_edge(performance),
         ],
-        ["ruined", "never traded", "too little evidence", "edge"],
+        ["ruined", "never traded", "withheld", "too little evidence", "edge"],
         "no edge",
     )
 
@@ -101,6 +107,11 @@ def name(row: Any) -> str:
     details = [f"{row[key]}" for key in ("basis", "run") if key in row]
     suffix = f" ({', '.join(details)})" if details else ""
     return f"{row['model']} at {count(row['horizon'], 'bar')}{suffix}"
+
+
+def some(names: Sequence[str]) -> str:
+    rest = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def p_value(p: float) -> str:
@@ -148,7 +159,15 @@ def _on_forecasts(skill: pd.DataFrame) -> tuple[str, list[str]]:
     ]
 
 
-def _on_trading(performance: pd.DataFrame) -> tuple[str, list[str]]:
+def _on_trading(performance: pd.DataFrame, left_out: Sequence[str]) -> tuple[str, list[str]]:
+    if left_out:
+        lacks = f"the portfolio lacks {some(left_out)}, which may flatter it"
+        return f"No verdict on trading: {lacks}.", [
+            "A symbol that is refused is missing from the whole past of every portfolio, "
+            "buy-and-hold included, and what gets it refused is often a collapse. Mend what the "
+            "failures name, and run again."
+        ]
+
     best = best_portfolio(performance)
     if best["fills"] == 0:
         return "No edge: nothing was traded.", ["The strategy never opened a position."]

@@ -39,6 +39,36 @@ def test_drift_is_not_skill_and_a_rising_market_is_no_edge():
     assert "drift is not skill" in assessment.verdict.lines[0]
 
 
+@pytest.mark.parametrize("own_share", [0.0, 0.3])
+def test_a_steadier_estimate_of_the_drift_is_not_skill(own_share):
+    """Each symbol's `drift` is off by its own error, of which the model keeps only a share."""
+    alone = together = 0
+    for seed in range(6):
+        tables = make_tables(list("ABCDEFGHIJ"), seed=seed, trend=0.002, guess=0.01)
+        table = tables.forecasts
+        error = np.random.default_rng(seed).normal(0, 0.003, 10)[table["symbol"].cat.codes]
+        kept = table["model"].map({"drift": 1.0, "oracle": own_share, "naive": 0.0})
+        table = table.assign(forecast=table["forecast"] * np.exp(kept * error))
+        assessment = assess(replace(tables, forecasts=table))
+        together += assessment.verdict.skill
+        alone += (assessment.metrics["corrected_p"] < 0.05).sum()
+    assert together <= 1 and alone <= 1
+
+
+def test_a_portfolio_that_lacks_a_refused_symbol_gets_no_edge():
+    whole = make_tables(r2=0.1, length=1000, trade=True)
+    lacking = replace(whole, info={"left_out": ["BUST"]})
+    assessment = assess(lacking)
+    assert assess(whole).verdict.edge and not has_edge(performance(lacking)).any()
+
+    compared = compare({"whole": whole, "lacking": lacking})[1:]
+    for summary, verdict in ((assessment.summary, assessment.verdict), compared):
+        assert verdict.skill and not verdict.edge and verdict.tone != "good"
+        assert "lacks BUST, which may flatter it" in verdict.headline
+        labels = summary.loc[summary["model"] == "oracle", ["trading", "raw_trading"]]
+        assert (labels == "withheld").all(axis=None)
+
+
 def test_copies_of_a_symbol_add_no_evidence():
     ten = make_tables(list("ABCDEFGHIJ"), market=1.0)
     one = replace(ten, forecasts=ten.forecasts.query("symbol == 'A'"))
