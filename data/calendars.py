@@ -45,11 +45,24 @@ def sessions_between(bars: Bars, first: pd.Timestamp, last: pd.Timestamp) -> pd.
 def closing_times(bars: Bars, first: pd.Timestamp, last: pd.Timestamp) -> pd.Series:
     """Each day's session from `first` to `last`, and the UTC time by which it has closed."""
     if bars.calendar:
-        return _exchange_closes(bars.calendar, first.year, last.year).loc[first:last]
+        return _exchange_times(bars.calendar, "closes", first.year, last.year).loc[first:last]
     weekdays = _weekdays(bars)
     days = pd.date_range(first, last)
     days = days[days.day_of_week.isin(weekdays)]
     return pd.Series(days.tz_localize("UTC") + (DAY if len(weekdays) > 5 else LATEST_CLOSE), days)
+
+
+def session_hours(calendar: str, dates: pd.DatetimeIndex) -> np.ndarray:
+    """Two rows: the hours from each date's UTC midnight to its open, and to its close.
+
+    A date that is no session has the usual hours.
+    """
+    rows = []
+    for edge in ("opens", "closes"):
+        times = _exchange_times(calendar, edge, dates[0].year, dates[-1].year).reindex(dates)
+        times = times.fillna(_usual_times(calendar, edge, dates[times.isna()]))
+        rows.append((times.dt.tz_localize(None) - dates) / pd.Timedelta(hours=1))
+    return np.array(rows)
 
 
 def next_session(bars: Bars, after: pd.Timestamp) -> pd.Timestamp:
@@ -101,9 +114,20 @@ def _one_month(name: str) -> Any:
     return exchange_calendars.get_calendar(name, start="2022-06-01", end="2022-06-30")
 
 
-@lru_cache(maxsize=64)
-def _exchange_closes(name: str, first_year: int, last_year: int) -> pd.Series:
-    """Outside the years whose holidays are known, every usual weekday is taken as a session."""
+def _usual_times(name: str, edge: str, days: pd.DatetimeIndex) -> pd.Series:
+    sample = _one_month(name)
+    latest = getattr(sample, edge).iloc[-1]
+    clock = latest.tz_convert(sample.tz).tz_localize(None) - sample.sessions[-1]
+    local = (days + clock).tz_localize(sample.tz, ambiguous=False, nonexistent="shift_forward")
+    return pd.Series(local.tz_convert("UTC"), days)
+
+
+@lru_cache(maxsize=128)
+def _exchange_times(name: str, edge: str, first_year: int, last_year: int) -> pd.Series:
+    """The sessions' `opens` or `closes`.
+
+    Outside the years whose holidays are known, every usual weekday is taken as a session.
+    """
     import exchange_calendars
 
     sample = _one_month(name)
@@ -114,10 +138,8 @@ def _exchange_closes(name: str, first_year: int, last_year: int) -> pd.Series:
     unknown = days[
         ((days < start) | (days > end)) & days.day_of_week.isin(sample.sessions.day_of_week)
     ]
-    clock = sample.closes.iloc[-1].tz_convert(sample.tz).tz_localize(None) - sample.sessions[-1]
-    local = (unknown + clock).tz_localize(sample.tz, ambiguous=False, nonexistent="shift_forward")
-    assumed = pd.Series(local.tz_convert("UTC"), unknown)
+    assumed = _usual_times(name, edge, unknown)
     if start >= end:
         return assumed
-    known = exchange_calendars.get_calendar(name, start=start, end=end).closes
+    known = getattr(exchange_calendars.get_calendar(name, start=start, end=end), edge)
     return pd.concat([known, assumed]).sort_index()

@@ -13,9 +13,10 @@ import numpy as np
 from walkcast.strategies.market import DELISTING_DAYS, Market
 from walkcast.strategies.record import REASONS, Record
 from walkcast.strategies.settings import TradingSettings
+from walkcast.strategies.turns import Turn, Turns
 
 DELISTED = f"A position was closed because its symbol had no bar for {DELISTING_DAYS} days"
-HALTED = "An order waited because the bar repeated the last close on no volume"
+HALTED = "An order waited because the bar repeated the last close with no volume of its own"
 THIN = "An order was cut to max_volume_share"
 UNFUNDED = "An order was cut by more than a tenth to stay within the cash and the caps"
 REASON_CODES = {reason: code for code, reason in enumerate(REASONS)}
@@ -51,6 +52,7 @@ class Commission(bt.CommInfoBase):
 class Broker(bt.BackBroker):
     """Each day: interest, delistings, stops that the open jumped, orders, other stops, the close.
 
+    Jumped stops and orders go turn by turn, so that no fill depends on a later price.
     A subclass says how its orders fill, and gives `feeds`, one for each of the market's symbols.
     """
 
@@ -70,9 +72,13 @@ class Broker(bt.BackBroker):
         self._stops = record.stops if record.stops.active else None
         self._shorts = 0.0
         self._anyone_gone = ((market.last_bar >= 0) & ~market.present).any(axis=1)
+        self._turns = Turns(market)
 
-    def fill_orders(self) -> None:
+    def fill_orders(self, turn: Turn) -> None:
         raise NotImplementedError
+
+    def has_orders_for_the_close(self) -> bool:
+        return False
 
     def force(self, column: int, size: float, quote: float, reason: str) -> None:
         """Withdraw the symbol's orders and fill `size` at once."""
@@ -98,8 +104,11 @@ class Broker(bt.BackBroker):
                 self._delist()
             if share := self.settings.max_volume_share:
                 self.liquidity = share * market.volume[day]
-            self._stop_out(market.open[day], market.open[day], market.open[day])
-            self.fill_orders()
+            for turn in self._turns.on(day, self.has_orders_for_the_close()):
+                if self._stops and not turn.closing:
+                    quotes = np.where(turn.symbols, turn.prices, np.nan)
+                    self._stop_out(quotes, quotes, quotes)
+                self.fill_orders(turn)
             self._stop_out(*self.rest_of_bar())
         self._mark()
 

@@ -18,9 +18,9 @@ ROUNDING = 1e-6
 class Market:
     """Arrays of days by symbols, over the union of the symbols' dates from `start` on.
 
-    A symbol is `live` on a day when it has a bar, and `tradable` unless that bar only repeats the
-    last close on no volume. Between its bars all four prices are its last close. It is `present`
-    from its first bar until it has had none for `DELISTING_DAYS`.
+    A symbol is `live` on a day when it has a bar, and `tradable` unless that bar is stale.
+    Between its bars all four prices are its last close. It is `present` from its first bar until
+    it has had none for `DELISTING_DAYS`.
     """
 
     def __init__(self, bars: Sequence[Bars], start: pd.Timestamp) -> None:
@@ -49,8 +49,7 @@ class Market:
                 values[:, frame.columns.get_loc(name)] for name in [*PRICES, "volume"]
             )
             ohlc = tradable_range(opening, high, low, close)
-            movement = ohlc[1] - ohlc[2] + np.abs(np.diff(close, prepend=np.nan))
-            halted = (volume == 0) & (movement <= ROUNDING * close)
+            halted = _stale(np.array([opening, high, low, close]), volume)
             prices[:, rows, column] = ohlc[:, first:]
             self.live[rows, column] = True
             self.tradable[rows, column] = ~halted[first:]
@@ -92,6 +91,16 @@ class Market:
         for column, values in enumerate(series):
             table[self._rows[column], column] = values[self._firsts[column] :]
         return table
+
+
+def _stale(prices: np.ndarray, volume: np.ndarray) -> np.ndarray:
+    """Which bars repeat the last close, or the whole last bar, with no volume of their own."""
+    close = prices[3]
+    changed = np.abs(np.diff(prices, prepend=np.nan)) > ROUNDING * close
+    has_range = (np.abs(prices - close) > ROUNDING * close).any(axis=0)
+    repeats = ~changed[3] & ~(has_range & changed.any(axis=0))
+    repeats[:1] = False
+    return repeats & (~(volume > 0) | (np.diff(volume, prepend=np.nan) == 0))
 
 
 def tradable_range(

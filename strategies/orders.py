@@ -12,6 +12,7 @@ from walkcast.strategies.feeds import Clock, Feed
 from walkcast.strategies.market import Market
 from walkcast.strategies.record import Record
 from walkcast.strategies.settings import TradingSettings
+from walkcast.strategies.turns import Turn
 
 CUT = "An order was cut or refused to stay within max_gross and max_weight"
 CANCELLED = "An order was cancelled because a stop or a delisting came first"
@@ -22,6 +23,8 @@ SLACK = 1.02
 
 class OrderBroker(Broker):
     """Backtrader matches the orders; this class keeps them off stale bars and within the caps."""
+
+    _now: Turn
 
     def __init__(
         self,
@@ -67,14 +70,18 @@ class OrderBroker(Broker):
                 shares[self._column(order)] += order.executed.remsize
         return shares
 
-    def fill_orders(self) -> None:
-        market, day = self.market, self.day
-        self._range[:] = super().rest_of_bar()
+    def has_orders_for_the_close(self) -> bool:
+        return any(order.exectype == bt.Order.Close for order in self.pending)
+
+    def fill_orders(self, turn: Turn) -> None:
+        market, day, self._now = self.market, self.day, turn
+        if not turn.closing:
+            np.copyto(self._range, super().rest_of_bar(), where=turn.symbols)
         if self._anyone_gone[day]:
             for column in np.flatnonzero((market.last_bar[day] >= 0) & ~market.present[day]):
                 self._withdraw(int(column))
         if self.pending:
-            self.pending: deque[Any] = deque(sorted(self.pending, key=self._turn))
+            self.pending: deque[Any] = deque(sorted(self.pending, key=self._priority))
             bt.BackBroker.next(self)
 
     def rest_of_bar(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -97,7 +104,7 @@ class OrderBroker(Broker):
     def _column(self, order: Any) -> int:
         return self._columns[id(order.data)]
 
-    def _turn(self, order: Any) -> int:
+    def _priority(self, order: Any) -> int:
         """Sales at the open pay for purchases at the open; the rest of the bar comes after."""
         if order.exectype != bt.Order.Market:
             return 2
@@ -105,6 +112,10 @@ class OrderBroker(Broker):
 
     def _try_exec(self, order: Any) -> None:
         market, cell = self.market, (self.day, self._column(order))
+        if not self._now.symbols[cell[1]] or self._now.closing != (
+            order.exectype == bt.Order.Close
+        ):
+            return
         if market.tradable[cell]:
             if not self._stopped_first(order, cell[1]):
                 super()._try_exec(order)
@@ -157,7 +168,7 @@ class OrderBroker(Broker):
             self._range[:, column] = (quote, *ends)
 
     def _within_caps(self, column: int, size: float, quote: float, slack: float) -> float:
-        prices = self.market.open[self.day].copy()
+        prices = self._now.prices.copy()
         prices[column] = quote
         fraction = self.affordable(abs(size) * quote, 1, prices, slack)
         if limit := self.settings.max_weight:

@@ -80,7 +80,7 @@ class Tables:
         return pd.DataFrame(self._labels(len(days)) | {"date": self._dates(days)} | columns)
 
     def _trades(self) -> pd.DataFrame:
-        trips = round_trips(self.fills, self.market, self.end)
+        trips = round_trips(self.fills, self.market, self.end, self.record.borrow_bp)
         return self._table(
             trips["column"],
             side=_words(["short", "long"], trips["long"]),

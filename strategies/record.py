@@ -30,6 +30,7 @@ class Record:
         self.equity = np.fromiter(idle, dtype=float)
         self.interest = np.r_[0.0, self.equity[:-1]] * self.riskless
         self.borrow = np.zeros(days)
+        self.borrow_bp = settings.borrow_bp
         self.exposure = np.zeros(days)
         self.gross = np.zeros(days)
         self.weights = np.zeros(market.shape)

@@ -14,6 +14,7 @@ from walkcast.strategies.broker import HALTED, UNFUNDED, Broker, date_numbers, t
 from walkcast.strategies.market import Market
 from walkcast.strategies.record import Record
 from walkcast.strategies.settings import TradingSettings
+from walkcast.strategies.turns import Turn
 
 
 class Calendar(bt.feed.DataBase):
@@ -93,13 +94,13 @@ class TicketBroker(Broker):
     def _ococheck(self, order: Any) -> None:
         pass
 
-    def fill_orders(self) -> None:
+    def fill_orders(self, turn: Turn) -> None:
         market, day = self.market, self.day
-        waiting = (self.reductions != 0) | (self.additions != 0)
+        waiting = turn.symbols & ((self.reductions != 0) | (self.additions != 0))
         if not waiting.any():
             return
 
-        live, tradable, opening = market.live[day], market.tradable[day], market.open[day]
+        live, tradable = market.live[day], market.tradable[day] & turn.symbols
         for column in (waiting & live & ~tradable).nonzero()[0].tolist():
             self.report(HALTED, column)
             self.unfinished[column] = True
@@ -110,14 +111,14 @@ class TicketBroker(Broker):
         columns = (tradable & (self.additions != 0)).nonzero()[0]
         if len(columns):
             amounts = self.additions[columns]
-            fraction = self.affordable(total(np.abs(amounts)), len(columns), opening)
+            fraction = self.affordable(total(np.abs(amounts)), len(columns), turn.prices)
             if fraction < 0.9:
                 self.unfinished[columns] = True
                 for column in columns.tolist():
                     self.report(UNFUNDED, column)
-            self._fill_at_open(columns, fraction * amounts / opening[columns])
+            self._fill_at_open(columns, fraction * amounts / turn.prices[columns])
 
-        settled = live | ~market.present[day]
+        settled = waiting & (live | ~market.present[day])
         self.reductions[settled] = self.additions[settled] = 0.0
 
     def force(self, column: int, size: float, quote: float, reason: str) -> None:

@@ -93,10 +93,19 @@ def test_a_holiday_delays_the_fill_and_moves_no_other_symbol():
     ]
 
 
-def test_a_repeated_price_on_no_volume_fills_nothing():
-    portfolio = run(quoted([100, 100, 100, 120], volume=[5, 0, 0, 5]), UP, **FREE)
+@pytest.mark.parametrize("volume", [0, np.nan, 5])
+@pytest.mark.parametrize("stale", [100, (98, 101, 97, 100)])
+def test_a_repeated_price_with_no_volume_of_its_own_fills_nothing(stale, volume):
+    bars = quoted([(98, 101, 97, 100), stale, stale, 120], volume=[5, volume, volume, 5])
+    portfolio = run(bars, UP, **FREE)
     assert portfolio.fills["price"].tolist() == [120]
     assert "no volume" in portfolio.notes[0]
+
+
+@pytest.mark.parametrize(("bar", "volume"), [(100, 6), ((np.nan, 101, 99, 100), np.nan)])
+def test_an_unchanged_close_with_volume_or_a_range_fills(bar, volume):
+    bars = quoted([100, bar, 120], volume=[5, volume, 5])
+    assert run(bars, UP, **FREE).fills["price"].tolist() == [100]
 
 
 def test_bars_without_an_open_fill_at_the_close_and_reach_no_earlier_high():
@@ -116,8 +125,8 @@ def test_data_that_stops_is_closed_after_thirty_days(expected, price):
 
 
 def test_a_large_order_is_worked_over_several_bars():
-    portfolio = run(quoted([100] * 6, volume=4000), UP, max_volume_share=0.1, **FREE)
-    assert portfolio.fills["size"].tolist() == pytest.approx([400, 400, 200])
+    portfolio = run(quoted([100] * 6, volume=[3000, 4000] * 3), UP, max_volume_share=0.1, **FREE)
+    assert portfolio.fills["size"].tolist() == pytest.approx([400, 300, 300])
     assert "max_volume_share" in portfolio.notes[0]
     with pytest.raises(InputError, match="AAA has no volume"):
         run(quoted([100] * 6, volume=np.nan), UP, max_volume_share=0.1)
@@ -136,6 +145,13 @@ def test_shorts_pay_to_borrow_by_default_weekends_included():
         quoted([100] * 6), DOWN, strategy="long-short", commission_bp=0, slippage_bp=0
     ).equity
     assert equity["borrow"].tolist() == pytest.approx(np.array([0, 0, 1, 1, 1, 3]) * 500 / 365)
+
+
+def test_each_short_is_charged_its_own_borrow_fee():
+    bars = quoted([100, 100, 100, 100, 99.9, 99.9, 99.9])
+    expected = [DOWN] * 3 + [UP] * 4
+    trades = run(bars, expected, strategy="long-short", **FREE | {"borrow_bp": 3650}).trades
+    assert trades["profit"].tolist() == pytest.approx([100 - 3 * 100, 0])
 
 
 @pytest.mark.parametrize("expected", [0.0, [0] * 20 + [UP] * 20])

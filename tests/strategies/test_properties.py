@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
-from markets import assert_ledger_agrees, rough_market
+from markets import assert_ledger_agrees, assert_trades_explain_the_gain, rough_market
 from pandas.testing import assert_frame_equal
 
 from walkcast.strategies import STRATEGIES, TradingSettings, hold, trade
@@ -67,12 +67,10 @@ def test_the_books_balance_and_every_fill_could_have_happened(name, market, opti
     bars, forecasts = MARKETS[market]
     settings = settings_for(name, **options)
     portfolio = portfolio_of(name, bars, forecasts, settings)
-    fills, equity = portfolio.fills, portfolio.equity
+    fills = portfolio.fills
 
     assert_ledger_agrees(portfolio, bars, settings)
-    carry = (equity["interest"] - equity["borrow"]).sum()
-    gain = equity["equity"].iloc[-1] - settings.cash
-    assert portfolio.trades["profit"].sum() + carry == pytest.approx(gain, abs=1e-6)
+    assert_trades_explain_the_gain(portfolio, settings)
     assert (fills["filled"] > fills["decided"]).all()
 
     frames = pd.concat({each.symbol: each.frame for each in bars})

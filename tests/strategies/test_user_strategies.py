@@ -7,7 +7,15 @@ import backtrader as bt
 import numpy as np
 import pandas as pd
 import pytest
-from markets import FREE, assert_ledger_agrees, forecast, quoted, rough_market, run
+from markets import (
+    FREE,
+    assert_ledger_agrees,
+    assert_trades_explain_the_gain,
+    forecast,
+    quoted,
+    rough_market,
+    run,
+)
 from synthetic import make_bars
 
 from walkcast.data import InputError
@@ -205,8 +213,7 @@ def test_the_ledger_agrees_on_every_kind_of_order(options):
 
     assert len(portfolio.fills) > 50
     assert_ledger_agrees(portfolio, bars, settings)
-    gain = portfolio.trades["profit"].sum() + portfolio.equity.eval("interest - borrow").sum()
-    assert gain == pytest.approx(portfolio.equity["equity"].iloc[-1] - settings.cash)
+    assert_trades_explain_the_gain(portfolio, settings)
 
 
 def test_a_backtrader_strategy_reaches_a_process_without_its_file(tmp_path):

@@ -13,8 +13,9 @@ from walkcast.strategies import TradingSettings, trade
 FREE = {"commission_bp": 0, "slippage_bp": 0, "borrow_bp": 0}
 
 
-def quoted(rows, symbol="AAA", dates=None, volume=1e6):
+def quoted(rows, symbol="AAA", dates=None, volume=None):
     """Bars from closes, which are then the other prices too, or from (open, high, low, close)."""
+    volume = 1e6 + np.arange(len(rows)) if volume is None else volume
     rows = [row if isinstance(row, tuple) else (row,) * 4 for row in rows]
     dates = pd.bdate_range("2024-01-01", periods=len(rows)) if dates is None else dates
     index = pd.DatetimeIndex(dates, name="date")
@@ -94,3 +95,13 @@ def assert_ledger_agrees(portfolio, bars, settings, rates=None):
         rates,
     )
     np.testing.assert_allclose(portfolio.equity["equity"], ledger, rtol=1e-9)
+
+
+def assert_trades_explain_the_gain(portfolio, settings):
+    """Beside the round trips, only cash earns and pays."""
+    equity = portfolio.equity
+    overdraft = (equity["equity"] * (equity["exposure"] - 1)).clip(lower=0).shift()
+    years = equity["date"].diff().dt.days / 365
+    carry = equity["interest"].sum() - (overdraft * years).sum() * settings.borrow_bp / 10_000
+    gain = equity["equity"].iloc[-1] - settings.cash
+    np.testing.assert_allclose(portfolio.trades["profit"].sum() + carry, gain, rtol=0, atol=1e-6)
