@@ -1,9 +1,9 @@
-"""Pooled models on a universe: next-day rank IC beside a plain baseline, and time beside separate runs.
+"""Pooled models: next-day rank IC beside a plain baseline, and time beside separate runs.
 
     python benchmarks/universe.py FOLDER [--model catboost] [--start 2016-01-01] [--split 2020]
 
 The baseline is CatBoost with 200 trees on 13 ranked price and volume features, trained each year on
-the four years before it to predict the next day's return less the market's.
+the four years before it to predict the rank of the next day's return.
 """
 
 import argparse
@@ -35,7 +35,7 @@ def baseline(bars, start):
         close - close.rolling(252).max(),
     ]
     table = pd.concat([own.rank(axis=1, pct=True).stack() for own in features], axis=1).dropna()
-    target = returns.sub(returns.mean(axis=1), axis=0).shift(-1).stack().reindex(table.index)
+    target = returns.rank(axis=1, pct=True).shift(-1).stack().reindex(table.index)
     dates = table.index.get_level_values(0)
 
     forecasts = []
@@ -75,6 +75,7 @@ def main():
     parser.add_argument("--model", nargs="*", default=["linear", "catboost", "lstm", "dnn"])
     parser.add_argument("--timed", nargs="*", default=["mpa-catboost", "fbio-lstm"])
     parser.add_argument("--start", default="2016-01-01")
+    parser.add_argument("--expanding", action="store_true")
     parser.add_argument("--split", type=int, default=2020)
     arguments = parser.parse_args()
 
@@ -87,7 +88,12 @@ def main():
 
     if arguments.model:
         run = walkcast.evaluate(
-            bars, models=arguments.model, horizons=[1], start=arguments.start, pooled=True
+            bars,
+            models=arguments.model,
+            horizons=[1],
+            start=arguments.start,
+            pooled=True,
+            expanding=arguments.expanding,
         )
         assert not run.failures, run.failures
         rows = run.forecasts.assign(expected=np.log(run.forecasts.eval("forecast / close")))

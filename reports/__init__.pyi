@@ -7,6 +7,7 @@ from .charts import Figure as Figure
 from .comparison import compare as compare
 from .components import render_components as render_components
 from .metrics import score as score
+from .notebook import in_notebook as in_notebook
 from .page import Page as Page
 from .page import Tab as Tab
 from .page import Table as Table

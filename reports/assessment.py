@@ -52,12 +52,13 @@ def assess(tables: Tables) -> Assessment:
     found = study(tables, book, moves)
     extras = found.tables | explanations(tables)
     skill = extras["skill"]
+    skill["doubted"] = bool(tables.doubts)
     skill["verdict"] = skill_labels(skill)
 
     books, performance = [], None
     if tables.equity is not None and tables.weights is not None:
         books = portfolios(tables)
-        performance = performance_table(books, len(tables.left_out))
+        performance = performance_table(books, tables)
         extras["edge"] = edge_stages(books, tables.weights, moves)
         extras["fold_profits"] = fold_profits(books, extras["folds"])
 

@@ -15,7 +15,7 @@ def cautions(
     tables: Tables, skill: pd.DataFrame, metrics: pd.DataFrame, performance: pd.DataFrame | None
 ) -> list[str]:
     """Warnings drawn from the results. The run's own notes and failures are in `tables.info`."""
-    found = _on_forecasts(contenders(skill), tables.interval)
+    found = tables.doubts + _on_forecasts(contenders(skill), tables.interval)
 
     symbols = metrics["symbol"].nunique()
     if symbols >= ENOUGH_SYMBOLS and not tables.settings.get("membership"):

@@ -18,6 +18,8 @@ from walkcast.reports.tabs.models import in_words
 from walkcast.reports.verdict import Verdict, best_portfolio, count, judge, name, skill_labels
 
 CURVE_POINTS = 400_000
+WORK = ("jobs", "scheduler", "cache_gb", "quiet")
+"""Settings that change no result."""
 
 
 def compare(runs: Mapping[str, Tables]) -> tuple[str, pd.DataFrame, Verdict]:
@@ -89,7 +91,9 @@ def _differences(runs: Mapping[str, Tables], assessed: Mapping[str, Assessment])
     described = {}
     for run, tables in runs.items():
         cells = assessed[run].forecasts.grid
-        described[run] = {key: in_words(value) for key, value in tables.settings.items()} | {
+        described[run] = {
+            key: in_words(value) for key, value in tables.settings.items() if key not in WORK
+        } | {
             "symbols": in_words(sorted(cells.symbols)),
             "origins": f"{cells.dates[0]:%Y-%m-%d} to {cells.dates[-1]:%Y-%m-%d}",
         }

@@ -77,12 +77,12 @@ class Portfolio:
 
 def performance(tables: Tables) -> pd.DataFrame:
     """The table of performance.csv: one row per model, horizon and basis, buy-and-hold included."""
-    return performance_table(portfolios(tables), len(tables.left_out))
+    return performance_table(portfolios(tables), tables)
 
 
-def performance_table(books: list[Portfolio], left_out: int) -> pd.DataFrame:
+def performance_table(books: list[Portfolio], tables: Tables) -> pd.DataFrame:
     table = pd.DataFrame([_row(portfolio) for portfolio in books])
-    return with_luck(table).assign(left_out=left_out)
+    return with_luck(table).assign(left_out=len(tables.left_out), doubted=bool(tables.doubts))
 
 
 def with_luck(table: pd.DataFrame) -> pd.DataFrame:

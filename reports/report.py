@@ -77,7 +77,7 @@ def _run_tab(tables: Tables) -> Tab:
         rows = [
             (label, in_words(value) if key == "settings" else round(value, 2))
             for label, value in tables.info.get(key, {}).items()
-            if value is not None
+            if value not in (None, [])
         ]
         if rows:
             blocks.append(Table(title, pd.DataFrame(rows, columns=columns), wide=False))

@@ -46,6 +46,11 @@ class Tables:
         """The symbols that were asked for and refused, which every portfolio therefore lacks."""
         return self.info.get("left_out", [])
 
+    @property
+    def doubts(self) -> list[str]:
+        """Why the inputs seem to hold the future. With any, the run gets no verdict."""
+        return self.info.get("doubts", [])
+
 
 def contenders(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of the models on trial: all but the baselines, unless there are no others."""

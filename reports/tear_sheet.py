@@ -47,7 +47,8 @@ def tearsheet(tables: Tables, assessment: Assessment) -> str | None:
         html = page.read_text(encoding="utf-8")
     # quantstats escapes nothing, fetches its icon from the web and calls a script that it left out.
     html = html.replace(' onload="save()"', "")
-    title = escape(f"{name(best)}, {tables.settings.get('strategy', 'strategy')}, after costs")
+    strategy = tables.settings.get("strategy", "strategy")
+    title = escape(f"{name(best)}, {strategy}, after costs; the run's best in hindsight")
     return ICON.sub('<link rel="icon" href="data:,">', html).replace(TITLE, title)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from walkcast.reports.luck import ENOUGH_BARS
+from walkcast.reports.notebook import in_notebook
 from walkcast.reports.significance import ENOUGH, LEVEL
 from walkcast.reports.tables import BASELINES, contenders
 
@@ -25,6 +26,12 @@ class Verdict:
     skill: bool
     edge: bool | None
 
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *self.lines])
+
+    def _repr_html_(self) -> str:
+        return in_notebook(self.headline, self.lines)
+
     @property
     def tone(self) -> str:
         """Good takes every question asked to come out well."""
@@ -37,6 +44,11 @@ def judge(
     skill: pd.DataFrame, performance: pd.DataFrame | None, left_out: Sequence[str]
 ) -> Verdict:
     """The verdict on the pooled skill table and the performance table, of one run or of several."""
+    if skill["doubted"].any():
+        headline = "No verdict: an input seems to hold the future."
+        line = "Every figure below would be flattered by it. The warnings name the column."
+        return Verdict(headline, (line,), False, None if performance is None else False)
+
     skilled = bool((skill["corrected_p"] < LEVEL).any())
     headline, lines = _on_forecasts(skill)
     if performance is None:
@@ -50,10 +62,11 @@ def skill_labels(skill: pd.DataFrame) -> np.ndarray:
     return np.select(
         [
             skill["model"].isin(BASELINES),
+            skill["doubted"],
             skill["independent"] < ENOUGH,
             skill["corrected_p"] < LEVEL,
         ],
-        ["baseline", "too little evidence", "skill"],
+        ["baseline", "withheld", "too little evidence", "skill"],
         "no skill",
     )
 
@@ -62,7 +75,7 @@ def has_edge(performance: pd.DataFrame) -> pd.Series:
     """Ahead of cash and of the matched benchmark after costs, by more than luck explains."""
     return (
         performance.index.isin(contenders(performance).index)
-        & (performance["left_out"] == 0)
+        & ~_withheld(performance)
         & (performance["deflated_excess"] >= CONFIDENCE)
         & (performance["excess_low"] > 0)
         & (performance["excess_return"] >= SMALLEST_EDGE)
@@ -71,12 +84,16 @@ def has_edge(performance: pd.DataFrame) -> pd.Series:
     )
 
 
+def _withheld(performance: pd.DataFrame) -> pd.Series:
+    return (performance["left_out"] > 0) | performance["doubted"]
+
+
 def edge_labels(performance: pd.DataFrame) -> np.ndarray:
     return np.select(
         [
             performance["ruined"],
             performance["fills"] == 0,
-            performance["left_out"] > 0,
+            _withheld(performance),
             performance["bars"] < ENOUGH_BARS,
             has_edge(performance),
         ],
@@ -94,7 +111,9 @@ def best_portfolio(performance: pd.DataFrame) -> pd.Series:
     table = contenders(performance.assign(edge=has_edge(performance)))
     table = table.assign(traded=table["fills"] > 0, paid=table["sharpe"] > 0)
     table["paid"] &= table["total_return"] > 0
-    order = ["edge", "traded", "paid", "excess_t", "excess_return"]
+    # Among those behind the benchmark, a t-value would favour the noisiest and not the nearest.
+    table["lead"] = table["excess_t"].clip(lower=0).fillna(0)
+    order = ["edge", "traded", "paid", "lead", "excess_return"]
     return table.sort_values(order, ascending=False, kind="stable").iloc[0]
 
 
@@ -132,8 +151,9 @@ def _on_forecasts(skill: pd.DataFrame) -> tuple[str, list[str]]:
     best = best_forecaster(tested)
     tests = count(int(tested["corrected_p"].count()), "test")
     saved = 1 - best["scaled_u"]
+    gap = f"{abs(saved):.2%} {'below' if saved > 0 else 'above'}"
     errors = (
-        f"volatility-scaled error is {abs(saved):.2%} {'below' if saved > 0 else 'above'} "
+        f"volatility-scaled error is {'the same as' if abs(saved) < 5e-5 else gap} "
         f"that of no change (Theil's U on prices {best['theil_u']:.4f})"
     )
     if best["corrected_p"] < LEVEL:
@@ -147,9 +167,9 @@ def _on_forecasts(skill: pd.DataFrame) -> tuple[str, list[str]]:
         return "No skill: no model beats both no change and drift.", [
             "The forecasts are the same as a baseline's."
         ]
-    if best["dm_p"] < LEVEL <= best["drift_p"]:
+    if best["dm_p"] * tested["corrected_p"].count() < LEVEL <= best["drift_p"]:
         reason = "It beats no change but not drift, and drift is not skill"
-    elif saved > 0:
+    elif saved >= 5e-5:
         reason = "Chance explains that much"
     else:
         reason = "Doing nothing was as good"
@@ -172,7 +192,8 @@ def _on_trading(performance: pd.DataFrame, left_out: Sequence[str]) -> tuple[str
     if best["fills"] == 0:
         return "No edge: nothing was traded.", ["The strategy never opened a position."]
 
-    result = f"The best portfolio, {name(best)}, returned {best['total_return']:+.1%} after costs"
+    title = "The best portfolio" if best["edge"] else "The portfolio nearest to an edge"
+    result = f"{title}, {name(best)}, returned {best['total_return']:+.1%} after costs"
     if np.isnan(best["hold_total_return"]):
         return "No verdict on trading: buy-and-hold is missing.", [f"{result}."]
     result += (
@@ -203,5 +224,5 @@ def _on_trading(performance: pd.DataFrame, left_out: Sequence[str]) -> tuple[str
     if best["excess_return"] < SMALLEST_EDGE:
         return "No edge after costs.", lines
     if best["total_return"] <= 0 or best["sharpe"] <= 0:
-        return "No edge: the best portfolio did no better than cash.", lines
+        return "No edge: no portfolio did better than cash.", lines
     return "No edge: luck could explain the best result.", lines

@@ -18,6 +18,9 @@ class Comparison:
     summary: pd.DataFrame
     verdict: reports.Verdict
 
+    def _repr_html_(self) -> str:
+        return reports.in_notebook(self.verdict.headline, self.verdict.lines, self.summary)
+
     def save(self, folder: str | Path) -> Path:
         """Write the page and comparison.csv into a new folder, and return the page's path."""
         with writing(folder := claim(Path(folder))):

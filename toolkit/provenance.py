@@ -28,6 +28,7 @@ def describe(
         "data": {own.symbol: _fingerprint(own) for own in bars},
         "versions": {"python": platform.python_version(), **{p: version(p) for p in packages}},
         "notes": found.notes,
+        "doubts": found.doubts,
         "failures": record.failures(),
         "model_seconds": {name: round(record.seconds[name], 3) for name in sorted(record.seconds)},
         "ladders": [list(ladder) for ladder in lineup.ladders],

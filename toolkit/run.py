@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +10,9 @@ import pandas as pd
 
 from walkcast.data import Bars, InputError
 from walkcast.folder import read_folder, write_folder
-from walkcast.reports import Assessment, Tables, Verdict, assess
+from walkcast.reports import Assessment, Tables, Verdict, assess, in_notebook
 from walkcast.settings import Settings, WorkSettings, given_settings
+from walkcast.strategies import STRATEGIES
 from walkcast.strategies.settings import TradingSettings
 
 if TYPE_CHECKING:
@@ -100,6 +100,11 @@ class Run:
                 raise InputError(f"Changing {name} changes the forecasts. Run a new backtest.")
 
         settings = self.settings.but(**given)
+        if "strategy" not in given and not _loadable(settings.trading.strategy):
+            raise InputError(
+                f"The run's strategy, {settings.trading.strategy}, cannot be loaded from here. "
+                "Give the strategy again."
+            )
         earlier = self.info.get("trading", {"notes": [], "failures": []})
         info = self.info | {
             kind: [line for line in self.info[kind] if line not in earlier[kind]]
@@ -119,11 +124,13 @@ class Run:
 
     def _repr_html_(self) -> str:
         lines = [*self.verdict.lines, *self.failures, *self.assessment.warnings]
-        return (
-            f"<h4>{escape(self.verdict.headline)}</h4>"
-            + "".join(f"<p>{escape(line)}</p>" for line in lines)
-            + self.summary.to_html(index=False, na_rep="", float_format="{:.4f}".format)
-        )
+        return in_notebook(self.verdict.headline, lines, self.summary)
+
+
+def _loadable(strategy: str) -> bool:
+    """A saved run holds only the name of a class, or the path to a file as it was typed."""
+    file = Path(strategy.rpartition(":")[0]).expanduser()
+    return type(strategy) is not str or strategy.lower() in STRATEGIES or file.is_file()
 
 
 def open_run(folder: str | Path) -> Run:

@@ -78,6 +78,11 @@ class Custom(Forecaster):
                 f"predict returned shape {forecasts.shape} for {len(bars)} bars. "
                 "Return the expected log return after the last bar, or after each."
             )
+        if abs(forecasts[-1]) > horizon**0.5:
+            raise InputError(
+                f"predict returned {forecasts[-1]:.4g} for {bars.index[-1]:%Y-%m-%d}. Return a log "
+                "return, such as 0.01 for a rise of 1%, and not a price."
+            )
         return forecasts
 
 

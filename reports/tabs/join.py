@@ -86,7 +86,7 @@ def _folds(folds: pd.DataFrame) -> Chart:
         "grid": {"rows": 2, "columns": 1},
         "yaxis": axis("Error saved", "+.2~%"),
         "yaxis2": axis("Return", "+.1~%"),
-        "xaxis": axis(type="date"),
+        "xaxis": axis("Refit", type="category"),
         "hovermode": "x unified",
         "height": 400,
     }
@@ -100,7 +100,7 @@ def _folds(folds: pd.DataFrame) -> Chart:
             ],
             layout,
         )
-        for key, rows in split(folds, PORTFOLIO)
+        for key, rows in split(folds.astype({"fold": str}), PORTFOLIO)
     }
     return Chart(
         "Error and profit, fold by fold",

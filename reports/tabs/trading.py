@@ -61,7 +61,7 @@ def trading_tab(tables: Tables, assessment: Assessment, symbols: list[str]) -> T
             Chart(
                 "Rolling Sharpe ratio",
                 {book.key: _rolling_sharpe(book, kept[book]) for book in books},
-                "Over the last half year.",
+                "Over the last half year, so it begins half a year into the run.",
                 BY,
             ),
             _entries_and_exits(tables, assessment, symbols),

@@ -128,6 +128,32 @@ def test_a_feature_is_used_only_when_asked_for():
     assert unasked["theil_u"].item() > 0.99 > 0.9 > asked["theil_u"].item()
 
 
+def test_a_feature_that_holds_the_future_gets_no_verdict():
+    frame = make_frame(length=900)
+    frame["score"] = frame["Close"].pct_change().shift(-1)
+    run = walkcast.backtest(frame, features="score", **OPTIONS | {"start": "2020-06-01"})
+    assert (run.verdict.skill, run.verdict.edge) == (False, False)
+    assert "The feature score seems to hold the future" in run.assessment.warnings[0]
+    assert not {"skill", "edge"} & {*run.summary["verdict"], *run.summary["trading"]}
+    assert walkcast.compare({"one": run, "two": run}).verdict.headline.startswith("No verdict")
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (lambda bars: bars["close"].iloc[-1], "not a price"),
+        (lambda bars: bars["Close"], r"KeyError at test_runs.py, line \d+: 'Close'"),
+    ],
+)
+def test_a_forecasters_first_mistakes_are_named(answer, message):
+    class Mine:
+        def predict(self, bars, horizon):
+            return answer(bars)
+
+    with pytest.raises(walkcast.WalkcastError, match=message):
+        walkcast.evaluate(make_bars(), models=Mine, horizons=1)
+
+
 def test_a_scikit_learn_regressor_is_tuned_and_repeatable():
     forest = ExtraTreesRegressor(n_estimators=3, max_features=0.2)
     model = walkcast.Model(forest, "dwt", "gwo", {"max_depth": Integer(1, 12)}, name="forest")

@@ -12,7 +12,7 @@ from typing import Any
 import cloudpickle
 from threadpoolctl import ThreadpoolController
 
-from walkcast.data.errors import WalkcastError
+from walkcast.data.errors import WalkcastError, users_line
 
 _ALONE = threading.Lock()
 """Thread limits and torch's seed belong to the process, so its tasks take turns."""
@@ -35,7 +35,7 @@ def execute(call: Callable[[], Any]) -> Done:
         except WalkcastError as error:
             return Done(None, error=str(error))
         except Exception as error:
-            return Done(None, error=f"{type(error).__name__}: {error}")
+            return Done(None, error=f"{type(error).__name__}{users_line(error)}: {error}")
 
 
 def execute_pickled(call: bytes) -> Done:

@@ -13,7 +13,7 @@ from walkcast.engine.groups import FIRST_POOLED_ORIGIN, Group
 from walkcast.engine.record import Record
 from walkcast.engine.store import Cache
 from walkcast.engine.table import forecast_table
-from walkcast.engine.universe import sources_of
+from walkcast.engine.universe import sources_of, telling_features
 from walkcast.engine.walk import Walk
 from walkcast.engine.workers import Workers
 from walkcast.forecasters.baselines import drift
@@ -27,9 +27,12 @@ BATCH = 8
 
 @dataclass(frozen=True, eq=False)
 class Forecasts:
+    """`doubts` say which inputs seem to hold the future."""
+
     table: pd.DataFrame
     record: Record
     notes: list[str]
+    doubts: list[str]
 
 
 def with_start(settings: Settings, bars: Sequence[Bars]) -> Settings:
@@ -96,7 +99,9 @@ def forecast(
     fitted = [model.name for model in lineup.forecasters]
     if fitted and record.failed and not table["model"].isin(fitted).any():
         raise WalkcastError(f"Every model failed. {record.failures()[0]}")
-    return Forecasts(table, record, notes + sorted(record.remarks) + cache.notes)
+    return Forecasts(
+        table, record, notes + sorted(record.remarks) + cache.notes, telling_features(bars)
+    )
 
 
 def _baselines(group: Group, record: Record, settings: Settings) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 from walkcast import data
 from walkcast.data import Bars, InputError
 from walkcast.data.calendars import is_weekly
+from walkcast.data.giveaways import giveaway
 from walkcast.engine.groups import Source
 from walkcast.forecasters.cross_section import with_peers
 from walkcast.forecasters.history import History
@@ -38,6 +39,18 @@ def sources_of(bars: Sequence[Bars], settings: Settings) -> tuple[list[Source], 
                 f"Without ranks, for want of two peers on the same calendar: {_some(lonely)}."
             )
     return [Source(*pair) for pair in zip(bars, histories, strict=True)], notes
+
+
+def telling_features(bars: Sequence[Bars]) -> list[str]:
+    """The features that give away the future, each with the first symbol that shows it."""
+    doubts: dict[str, str] = {}
+    for own in bars:
+        for name in own.features:
+            if name not in doubts and (told := giveaway(own.frame[name], own)):
+                doubts[name] = (
+                    f"The feature {name} seems to hold the future: in {own.symbol} it has {told}."
+                )
+    return list(doubts.values())
 
 
 def _refuse_mixed_bars(bars: Sequence[Bars]) -> None:

@@ -10,13 +10,13 @@ import pandas as pd
 
 from walkcast.api import SAMPLE
 from walkcast.data import Bars, WalkcastError, gather
+from walkcast.data.giveaways import giveaway
 from walkcast.engine.forecasting import with_start
 from walkcast.engine.workers import Workers
 from walkcast.forecasters.hybrids.lineup import Lineup, line_up
 from walkcast.forecasters.hybrids.names import BASELINES
 from walkcast.leaks.findings import Check, Kind, Leak
 from walkcast.leaks.futures import Future, cut_dates, futures, read_cuts
-from walkcast.leaks.giveaways import giveaway
 from walkcast.leaks.movement import first_moves, moves, noise_of, up_to
 from walkcast.leaks.outputs import Outputs, forecasted, traded, unguarded
 from walkcast.leaks.replay import Replayed

@@ -65,5 +65,8 @@ class Audit:
             (folder / "report.html").write_text(page, "utf-8")
         return folder / "report.html"
 
+    def _repr_html_(self) -> str:
+        return reports.in_notebook(self.verdict[0], self.verdict[1:], self.summary)
+
     def __repr__(self) -> str:
         return "\n".join([*self.verdict, self.summary.to_string(index=False, na_rep="")])

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from synthetic import make_bars
 
-from walkcast.leaks.giveaways import giveaway
+from walkcast.data.giveaways import giveaway
 
 BARS = make_bars(length=900)
 CLOSE, VOLUME = BARS.frame["close"], BARS.frame["volume"]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from walkcast.data import Bars
+from walkcast.data.bars import Bars
 
 LEADS = range(1, 371)
 SPANS = (2, 3, 5, 10, 21, 63, 126, 252)
