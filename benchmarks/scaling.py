@@ -37,7 +37,8 @@ def cost(symbols, years, *options, history=HISTORY):
 def compare(title, first, second):
     print(
         f"{title}: {first.seconds:.1f} s and {second.seconds:.1f} s, "
-        f"{second.seconds / first.seconds:.2f}x; {first.gigabytes:.2f} and {second.gigabytes:.2f} GB",
+        f"{second.seconds / first.seconds:.2f}x; "
+        f"{first.gigabytes:.2f} and {second.gigabytes:.2f} GB",
         flush=True,
     )
 

@@ -113,7 +113,7 @@ def main():
         pooled, apart = (seconds(bars, pooled=own, **options) for own in (True, False))
         print(
             f"{model}, one year: tuning and fitting {pooled[0]:.1f} s pooled, {apart[0]:.1f} s "
-            f"apart, {apart[0] / pooled[0]:.1f}x; whole call {pooled[1]:.1f} s and {apart[1]:.1f} s",
+            f"apart, {apart[0] / pooled[0]:.1f}x; in all {pooled[1]:.1f} s and {apart[1]:.1f} s",
             flush=True,
         )
 

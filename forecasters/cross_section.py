@@ -83,10 +83,7 @@ def _measures(history: History) -> dict[str, Array]:
     price, volume = series["close"].cumsum(), series["volume"].cumsum()
     spread = series["high"] - series["low"]
     position = (-(series["high"] + series["low"]) / spread.where(spread > 0)).fillna(0)
-    volatility = Volatility.of(history)
-    unit, usual = (
-        pd.Series(np.r_[np.ones(WINDOW - 1), volatility.over(bars)]) for bars in (1, YEAR)
-    )
+    unit = pd.Series(np.r_[np.ones(WINDOW - 1), Volatility.of(history).over(1)])
 
     measures = {
         "return": series["close"],
@@ -103,7 +100,6 @@ def _measures(history: History) -> dict[str, Array]:
         "month a year ago": price.shift(YEAR - 21).diff(21),
         "below high": price - price.rolling(YEAR).max(),
         "volatility": unit,
-        "volatility regime": unit / usual * YEAR**0.5,
         "volume": 63 * volume - volume.rolling(63).sum(),
     }
     return {name: np.asarray(values)[WINDOW - 1 :] for name, values in measures.items()}
