@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet -c constraints.txt
+# pip compiles what it copies, but not an editable project.
+COMPILE := $(BIN)/python -m compileall -q toolkit reports strategies forecasters data
 
 .PHONY: install demo test lint
 
@@ -31,8 +33,10 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e .
+	$(COMPILE)
 	touch $@
 
 .venv/.developing: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[dev]'
+	$(COMPILE)
 	touch $@ .venv/.installed
