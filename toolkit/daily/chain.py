@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from walkcast.daily.splits import SMALLEST_SPLIT, NewShares, compounded, split_ratio
 from walkcast.data import Bars, InputError
 from walkcast.data.bars import PRICES
 from walkcast.data.wording import count, day, tally
@@ -16,7 +17,6 @@ UNLIKE = 0.1
 """The median difference in returns, as a share of the mean move, that marks another instrument."""
 
 CORRECTION = 1e-3
-SMALLEST_SPLIT = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,22 +24,38 @@ class Seen:
     """A symbol's record. `bars` stay in the prices and shares of the day they were first read.
 
     `quoted` is each bar's real close when it arrived. The journal begins at the origin `since`.
+    `quote` is the last close as the source gave it last, which a split overnight changes. `split`
+    stays until the user confirms that the positions are in its shares.
     """
 
     bars: Bars
     quoted: pd.Series
     since: pd.Timestamp
+    quote: float
+    split: NewShares | None
 
     @classmethod
     def of(cls, bars: Bars) -> Self:
-        return cls(bars, bars.frame["unadjusted"], bars.dates[-1])
+        quoted, last = bars.frame["unadjusted"], bars.dates[-1]
+        ratio = split_ratio((quoted / bars.frame["close"]).to_numpy()[-2:])
+        return cls(bars, quoted, last, quoted.iloc[-1], compounded(None, ratio, last))
 
     @property
     def last(self) -> pd.Timestamp:
         return self.bars.dates[-1]
 
+    @property
+    def shares(self) -> float:
+        """Recorded shares per share of the source, when the last bar arrived."""
+        return self.quoted.iloc[-1] / self.bars.frame["unadjusted"].iloc[-1]
+
     def until(self, end: pd.Timestamp) -> Self:
-        return replace(self, bars=self.bars.until(end), quoted=self.quoted.loc[:end])
+        if end >= self.last:
+            return self
+        quoted = self.quoted.loc[:end]
+        quote = quoted.iloc[-1] if len(quoted) else np.nan
+        split = self.split if self.split and self.split.date <= day(end) else None
+        return replace(self, bars=self.bars.until(end), quoted=quoted, quote=quote, split=split)
 
 
 def chained(seen: Seen, fresh: Bars) -> Seen:
@@ -58,11 +74,6 @@ def chained(seen: Seen, fresh: Bars) -> Seen:
         notes.append(
             f"the source now ends on {day(fresh.dates[-1])}; the bars up to {day(seen.last)} stand"
         )
-    if not np.isclose(quote := new.at[anchor, "unadjusted"], seen.quoted[anchor], CORRECTION, 0):
-        notes.append(
-            f"the close of {day(anchor)} was {seen.quoted[anchor]:g} and is now {quote:g}; after a "
-            "split, give positions in the new shares"
-        )
 
     price, shares = old.at[anchor, "close"] / new.at[anchor, "close"], _shares(seen, fresh, shared)
     scaled = later.assign(
@@ -71,7 +82,18 @@ def chained(seen: Seen, fresh: Bars) -> Seen:
         unadjusted=later["unadjusted"] / shares,
     )
     bars = replace(fresh, frame=pd.concat([old, scaled[old.columns]]), notes=tuple(notes))
-    return Seen(bars, pd.concat([seen.quoted, later["unadjusted"]]), seen.since)
+
+    recent = new.loc[seen.last :]
+    worth = np.r_[
+        seen.quote / old["close"].iloc[-1], recent["unadjusted"] / (recent["close"] * price)
+    ]
+    return Seen(
+        bars,
+        pd.concat([seen.quoted, later["unadjusted"]]),
+        seen.since,
+        recent["unadjusted"].iloc[-1] if len(recent) else seen.quote,
+        compounded(seen.split, split_ratio(worth, seen.shares / shares), bars.dates[-1]),
+    )
 
 
 def _corrections(seen: Seen, fresh: Bars, shared: pd.Index) -> tuple[str, ...]:
@@ -104,7 +126,7 @@ def _shares(seen: Seen, fresh: Bars, shared: pd.Index) -> float:
     Vendors revise recent volumes a little, and following that would drift. Only a change that is
     even or large is a split.
     """
-    before = seen.quoted.iloc[-1] / seen.bars.frame["unadjusted"].iloc[-1]
+    before = seen.shares
     recorded, read = (own.frame["volume"][shared[-COMPARED:]] for own in (seen.bars, fresh))
     ratios = (recorded / read)[(recorded > 0) & (read > 0)]
     if ratios.empty:

@@ -24,8 +24,7 @@ from walkcast.strategies.market import DELISTING_DAYS
 class Intake:
     """The run's `symbols` share the equity. `seen` has those with any bars, as of `moment`.
 
-    `unread` says why a source failed. `quotes` are the real last closes, as the sources give them
-    now: after a split overnight, those differ from the recorded ones.
+    `unread` says why a source failed.
     """
 
     moment: pd.Timestamp
@@ -33,7 +32,6 @@ class Intake:
     symbols: list[str] = field(default_factory=list)
     seen: dict[str, Seen] = field(default_factory=dict)
     unread: dict[str, str] = field(default_factory=dict)
-    quotes: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -72,8 +70,22 @@ class Intake:
             and (self.last_day - self.seen[symbol].last).days < DELISTING_DAYS
         }
 
-    def quote(self, symbol: str) -> float:
-        return self.quotes.get(symbol, self.seen[symbol].quoted.iloc[-1])
+    def confirm(self, tokens: tuple[str, ...]) -> None:
+        """Forget the splits that --new-shares names, and note the others."""
+        for token in tokens:
+            if token.rpartition(":")[0] not in self.seen:
+                raise InputError(
+                    f"--new-shares {token}: write a symbol of the run and a date, as SYMBOL:DATE. "
+                    "The message about the split has both."
+                )
+        for symbol, own in self.seen.items():
+            if own.split and own.split.token(symbol) in tokens:
+                self.seen[symbol] = replace(own, split=None)
+            elif own.split:
+                self.notes.append(
+                    f"{symbol}: its prices show a {own.split}. Once your positions are in the new "
+                    f"shares, give --new-shares {own.split.token(symbol)}."
+                )
 
 
 def recall(state: State, sources: Any, request: Request, moment: pd.Timestamp) -> Intake:
@@ -109,8 +121,7 @@ def take_in(
     """The state's bars, with whatever the sources have added."""
     terms, before = state.terms, state.symbols()
     if sources is None and terms.sources is None:
-        remedy = "Pass the DataFrames again" if before else "Name a file, folder or Yahoo symbol"
-        raise InputError(f"The state has no sources to read. {remedy}.")
+        raise InputError("The state has no sources to read. Pass the DataFrames again.")
 
     names = terms.sources if sources is None else _names(sources, terms)
     anew = names is None or set(names) != set(terms.sources or ())
@@ -157,8 +168,6 @@ def _take_symbol(
             fresh = _finished(fresh, intake.moment)
             seen = chained(seen, fresh) if seen else Seen.of(fresh)
             intake.notes += [f"{symbol}: {note}" for note in seen.bars.notes]
-            if seen.last in fresh.dates:
-                intake.quotes[symbol] = fresh.frame.at[seen.last, "unadjusted"]
         except InputError as error:
             failure = str(error)
     if failure:

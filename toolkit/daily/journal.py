@@ -7,7 +7,7 @@ issued for a past day, and `back-filled` if it is of a day on which nothing was 
 import numpy as np
 import pandas as pd
 
-from walkcast.daily.replay import ACTIONABLE, COLUMNS, KEY, NO_ACTION, PRICES, Replay
+from walkcast.daily.replay import ACTIONABLE, COLUMNS, KEY, NO_ACTION, PRICES, Replay, flat_if_empty
 from walkcast.data.calendars import last_finished_session
 
 LIVE, AS_OF, BACK_FILLED = "live", "as-of", "back-filled"
@@ -83,4 +83,5 @@ def _with_decisions(rows: pd.DataFrame, replay: Replay) -> pd.DataFrame:
     ordered = fills[fills["reason"].isin(["rebalance", "order"])].groupby(ROW)["size"].sum()
     rows = rows.merge(weights[[*ROW, "weight"]], "left", ROW).join(ordered, on=ROW)
     cases = [rows["weight"].isna(), rows["size"] > 0, rows["size"] < 0]
-    return rows.assign(action=np.select(cases, [NO_ACTION, "buy", "sell"], "hold"))
+    action = pd.Series(np.select(cases, [NO_ACTION, "buy", "sell"], "hold"), rows.index)
+    return rows.assign(action=flat_if_empty(action, rows["weight"]))

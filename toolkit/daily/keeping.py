@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from walkcast.daily.edits import precedent
 from walkcast.daily.replay import KEY, Replay
 from walkcast.daily.state import State
 from walkcast.daily.terms import recorded
@@ -14,7 +15,7 @@ from walkcast.engine.record import TrackKey
 from walkcast.forecasters.hybrids.names import BASELINES
 
 
-def advanced(state: State, replay: Replay, journal: pd.DataFrame) -> State:
+def advanced(state: State, replay: Replay, journal: pd.DataFrame, edits: dict[str, str]) -> State:
     """A pool's forecasts made while a symbol was late are made again once its bars have come."""
     intake = replay.intake
     first_open = min(intake.awaited.values(), default=intake.last_day + pd.Timedelta(days=1))
@@ -23,6 +24,8 @@ def advanced(state: State, replay: Replay, journal: pd.DataFrame) -> State:
     universes = dict(state.universes)
     if intake.symbols != state.symbols():
         universes[day(max(intake.last_day, state.last_day))] = intake.symbols
+    regrouped = state.seen and intake.seen.keys() != state.seen.keys() & state.symbols()
+    forecasts = _forecasts(state, replay, np.datetime64(unsettled))
     tunings = {
         key: found
         for key, found in replay.found.record.tunings.items()
@@ -33,10 +36,14 @@ def advanced(state: State, replay: Replay, journal: pd.DataFrame) -> State:
         terms=recorded(intake.terms, replay.plan),
         universes=universes,
         seen=state.seen | intake.seen,
-        forecasts=_forecasts(state, replay, np.datetime64(unsettled)),
+        forecasts=forecasts,
         tunings=tunings,
         journal=journal,
         unsettled=unsettled,
+        regrouped=day(state.last_day) if regrouped else state.regrouped,
+        # An edit that is undone before it has made a forecast leaves no mark.
+        edits=edits if len(forecasts) > len(state.forecasts) else state.edits,
+        precedent=precedent(state, replay),
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from walkcast.daily.intake import Intake
 from walkcast.daily.terms import Plan
-from walkcast.data import WalkcastError
+from walkcast.data import Bars, WalkcastError
 from walkcast.engine.forecasting import Forecasts
 from walkcast.engine.groups import POOL
 from walkcast.engine.record import TrackKey
@@ -17,11 +17,12 @@ from walkcast.engine.trading import HOLD, PortfolioKey, Trading, trade_all
 from walkcast.engine.workers import Workers
 from walkcast.forecasters.hybrids.names import ENSEMBLE
 from walkcast.strategies import Portfolio, prepare
+from walkcast.strategies.settings import TradingSettings
 
 OK, OUTSIDER, SHORT = "ok", "not a member", "too short"
 STALE, FAILED, WAITING = "stale", "failed", "waiting"
 ACTIONABLE = (OK, OUTSIDER)
-NO_ACTION = "none"
+NO_ACTION, FLAT = "none", "flat"
 
 KEY = ["symbol", "model", "horizon"]
 PRICES = ["close", "forecast", "raw", "lower", "upper"]
@@ -31,6 +32,11 @@ COLUMNS = [
 ]
 SEPARATE = ("long-flat", "long-short", "vol-target", "ladder", "agreement")
 """The strategies under which a symbol's weight depends only on how many others there are."""
+
+
+def flat_if_empty(action: pd.Series, size: pd.Series) -> pd.Series:
+    """Holding nothing has a word of its own."""
+    return action.mask((action == "hold") & (size == 0), FLAT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +54,18 @@ class Replay:
         return table[table["model"].isin(self.plan.shown)].reset_index(drop=True)
 
     @cached_property
-    def trading(self) -> Trading:
+    def settings(self) -> TradingSettings:
+        return prepare(self.plan.settings.trading)
+
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """Whose bars each symbol is traded on. One that was never read borrows the latest."""
+        naive = self.found.table[self.found.table["model"] == "naive"]
+        twin = naive["symbol"][naive["origin"].idxmax()]
+        return {own: own for own in self.intake.seen} | dict.fromkeys(sorted(self._absent), twin)
+
+    @cached_property
+    def inputs(self) -> tuple[dict[str, Bars], pd.DataFrame]:
         """A symbol that failed stands in with "no change", so the others keep their shares."""
         table, bars = self.found.table, self.intake.bars
         naive = table[table["model"] == "naive"]
@@ -60,29 +77,35 @@ class Replay:
                 (own[own["origin"] > track["origin"]] if track else own).assign(model=model)
             )
 
-        twin = naive["symbol"][naive["origin"].idxmax()]
-        for symbol in sorted(set(self.intake.symbols) - bars.keys()):
-            bars[symbol] = replace(bars[twin], symbol=symbol)
-            own = naive[naive["symbol"] == twin]
-            parts += [own.assign(symbol=symbol, model=m) for m in {*self.plan.shown, "naive"}]
+        for symbol in sorted(self._absent):
+            bars[symbol] = replace(bars[self.sources[symbol]], symbol=symbol)
+            own = naive[naive["symbol"] == self.sources[symbol]]
+            models = sorted({*self.plan.shown, "naive"})
+            parts += [own.assign(symbol=symbol, model=model) for model in models]
+        return bars, pd.concat(parts, ignore_index=True)
 
+    @cached_property
+    def trading(self) -> Trading:
         def wanted(key: PortfolioKey) -> bool:
             shown = key.model in self.plan.shown and key.basis == self.plan.own.basis
             return shown or key.model == HOLD
 
-        settings, stacked = prepare(self.plan.settings.trading), pd.concat(parts, ignore_index=True)
+        bars, forecasts = self.inputs
         try:
-            return trade_all(list(bars.values()), stacked, settings, self.workers, wanted)
+            return trade_all(list(bars.values()), forecasts, self.settings, self.workers, wanted)
         except WalkcastError as error:
             return Trading({}, [str(error)])
 
+    @cached_property
+    def traded_weights(self) -> pd.DataFrame:
+        """With the symbols that stand in."""
+        own = [p.weights for key, p in self.trading.portfolios.items() if key.model != HOLD]
+        return pd.concat(own, ignore_index=True) if own else pd.DataFrame()
+
     @property
     def weights(self) -> pd.DataFrame:
-        own = [p.weights for key, p in self.trading.portfolios.items() if key.model != HOLD]
-        if not own:
-            return pd.DataFrame()
-        table = pd.concat(own, ignore_index=True)
-        return table[~table["symbol"].isin(self._absent)]
+        table = self.traded_weights
+        return table if table.empty else table[~table["symbol"].isin(self._absent)]
 
     def portfolio(self, model: str, horizon: int) -> Portfolio | None:
         basis = "none" if model == HOLD else self.plan.own.basis
@@ -92,8 +115,8 @@ class Replay:
     def signals(self) -> pd.DataFrame:
         """One row per symbol, model and horizon, in real prices.
 
-        `held` and `scale` follow the columns that users see: the replay's weight before the action,
-        and the real price of one recorded unit.
+        `held`, `entry` and `scale` follow the columns that users see: the replay's weight before
+        the action, its average entry price after it, and the real price of one recorded unit.
         """
         rows = [
             {"symbol": symbol, "model": model, "horizon": horizon, "action": NO_ACTION}
@@ -102,10 +125,11 @@ class Replay:
             for model in self.plan.shown
             for horizon in self.plan.settings.run.horizons
         ]
-        table = pd.DataFrame(rows, columns=[*COLUMNS, "held", "scale"])
-        prices = [*PRICES, "stop", "take_profit"]
+        table = pd.DataFrame(rows, columns=[*COLUMNS, "held", "entry", "scale"])
+        prices = [*PRICES, "entry", "stop", "take_profit"]
         table[prices] = table[prices].mul(table["scale"], axis=0).astype(float)
-        table["close"] = table["symbol"].map({s: self.intake.quote(s) for s in self.intake.seen})
+        table["close"] = table["symbol"].map({s: own.quote for s, own in self.intake.seen.items()})
+        table["action"] = flat_if_empty(table["action"], table["weight"])
         return table.astype(dict.fromkeys(["origin", "session"], "datetime64[us]"))
 
     @property
@@ -144,7 +168,7 @@ class Replay:
         if status == FAILED:
             return {"origin": seen.last, "status": status}
 
-        scale = self.intake.quote(symbol) / seen.bars.frame["close"].iloc[-1]
+        scale = seen.quote / seen.bars.frame["close"].iloc[-1]
         if status in ACTIONABLE:
             row["session"] = self.intake.sessions[symbol]
             row |= (self._decisions.get((model, horizon)) or {}).get(symbol, {})
@@ -208,7 +232,7 @@ class Replay:
             if portfolio is None or portfolio.equity["equity"].iloc[-1] <= 0:
                 return None
             orders = portfolio.orders.set_index("symbol")[["weight", "action", "held"]]
-            stops = portfolio.stops.set_index("symbol")[["stop", "take_profit"]]
+            stops = portfolio.stops.set_index("symbol")[["entry", "stop", "take_profit"]]
             return orders.join(stops).to_dict("index")
 
         return {

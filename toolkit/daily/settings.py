@@ -39,6 +39,12 @@ class Request(Section):
     equity: float | None = Field(
         None, gt=0, description="For orders: the cash plus the positions in the run's symbols."
     )
+    borrowed: bool = Field(
+        False, description="For orders: the positions do exceed --equity, as they are on margin."
+    )
+    new_shares: tuple[str, ...] = Field(
+        (), description="SYMBOL:DATE of a split, to confirm that positions are in the new shares."
+    )
     partial: bool = Field(
         False, description="Give weights that compare symbols even while some symbols are missing."
     )

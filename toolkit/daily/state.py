@@ -20,6 +20,7 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from walkcast.daily.chain import Seen
+from walkcast.daily.splits import NewShares
 from walkcast.data import Bars, InputError, WalkcastError
 from walkcast.data.atomic import write_atomically
 from walkcast.data.wording import day
@@ -32,23 +33,37 @@ TABLE_FILES = f"*-{'[0-9a-f]' * 16}.parquet"
 DRAFTS = ".*.partial"
 PATIENCE = 3600
 QUOTED = "(quoted)"
+REPLAYED = {f"strategy-{name}": name for name in ("forecasts", "weights", "rates")}
 
 
 @dataclass
 class Terms:
     """What the state was set up with.
 
-    `code` is the text of the user's models and strategy, and `directory` is where the first call
-    ran. `sources` is None if they were Python objects; `objects` names such settings.
+    `spaces` has what is tuned in the user's models, and `directory` is where the first call ran.
+    `sources` is None if they were Python objects; `objects` names such settings.
     """
 
     directory: str
     settings: dict[str, Any] = field(default_factory=dict)
     models: list[str] = field(default_factory=list)
-    code: dict[str, str] = field(default_factory=dict)
+    spaces: dict[str, str] = field(default_factory=dict)
     objects: list[str] = field(default_factory=list)
     sources: list[str] | None = None
     removed: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """The last replay of a user's strategy: its `weights`, and all the inputs that gave them.
+
+    `bars` has, for each symbol, the symbol whose recorded bars it was given and their last date.
+    """
+
+    bars: dict[str, list[str]] = field(default_factory=dict)
+    forecasts: pd.DataFrame = field(default_factory=pd.DataFrame)
+    weights: pd.DataFrame = field(default_factory=pd.DataFrame)
+    rates: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @dataclass
@@ -56,7 +71,8 @@ class State:
     """`universes` has the run's symbols from each day on which they changed.
 
     `seen` and `forecasts` also keep the symbols that have left. From the day `unsettled` on, a
-    pool's forecasts wait for a symbol's bars, and are not kept.
+    pool's forecasts wait for a symbol's bars, and are not kept. Those up to the day `regrouped`
+    came from a pool of other symbols. `edits` has the day after which a user's model changed.
     """
 
     terms: Terms
@@ -66,6 +82,9 @@ class State:
     tunings: dict[TuningKey, dict[str, Any]] = field(default_factory=dict)
     journal: pd.DataFrame = field(default_factory=pd.DataFrame)
     unsettled: str = ""
+    regrouped: str = ""
+    edits: dict[str, str] = field(default_factory=dict)
+    precedent: Precedent = field(default_factory=Precedent)
 
     @property
     def last_day(self) -> pd.Timestamp:
@@ -114,6 +133,15 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def require_state(folder: Path, *marks: str) -> None:
+    """Refuse a folder with no state and none of these files."""
+    if not any((folder / name).exists() for name in (MANIFEST, *marks)):
+        raise InputError(
+            f"There is no state in {folder}. Check --state, or name a file, folder or Yahoo symbol "
+            "to begin one."
+        )
+
+
 def read_state(folder: Path) -> State:
     """The stored state, or an empty one."""
     if not (folder / MANIFEST).exists():
@@ -132,6 +160,12 @@ def read_state(folder: Path) -> State:
             {TuningKey(*entry["for"]): entry["found"] for entry in manifest["tunings"]},
             tables["journal"],
             manifest["unsettled"],
+            manifest["regrouped"],
+            manifest["edits"],
+            Precedent(
+                manifest["strategy-bars"],
+                **{name: tables[table] for table, name in REPLAYED.items() if table in tables},
+            ),
         )
     except InputError:
         raise
@@ -152,6 +186,8 @@ def write_state(folder: Path, state: State, copies: Mapping[str, str]) -> None:
         "forecasts": state.forecasts,
         "journal": state.journal,
     }
+    if state.precedent.bars:
+        tables |= {table: getattr(state.precedent, name) for table, name in REPLAYED.items()}
     contents = {name: table.to_parquet(index=False) for name, table in tables.items()}
     checksums = {name: _checksum(content) for name, content in contents.items()}
     paths = {name: _table_path(folder, name, own) for name, own in checksums.items()}
@@ -172,6 +208,8 @@ def _manifest(state: State, checksums: dict[str, str]) -> bytes:
             "calendar": own.bars.calendar,
             "currency": own.bars.currency,
             "since": day(own.since),
+            "quote": own.quote,
+            "split": own.split and asdict(own.split),
         }
         for symbol, own in sorted(state.seen.items())
     }
@@ -181,6 +219,9 @@ def _manifest(state: State, checksums: dict[str, str]) -> bytes:
         "universes": state.universes,
         "symbols": symbols,
         "unsettled": state.unsettled,
+        "regrouped": state.regrouped,
+        "edits": state.edits,
+        "strategy-bars": state.precedent.bars,
         "tables": checksums,
         "tunings": [{"for": key, "found": state.tunings[key]} for key in sorted(state.tunings)],
     }
@@ -192,7 +233,8 @@ def _seen(table: pd.DataFrame, symbols: dict[str, Any]) -> Iterator[tuple[str, S
         about = symbols[symbol]
         prices = frame.drop(columns=["symbol", QUOTED])
         bars = Bars(symbol, prices, about["calendar"], about["currency"])
-        yield symbol, Seen(bars, frame[QUOTED], pd.Timestamp(about["since"]))
+        since, split = pd.Timestamp(about["since"]), about["split"] and NewShares(**about["split"])
+        yield symbol, Seen(bars, frame[QUOTED], since, about["quote"], split)
 
 
 def _read_table(folder: Path, name: str, checksum: str) -> pd.DataFrame:

@@ -1,21 +1,17 @@
 """A call's settings: the stored ones, which those given may repeat but not contradict."""
 
-import ast
-import inspect
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from importlib.util import decode_source
-from pathlib import Path
 from typing import Any
 
 from walkcast.daily.paths import anchored_settings, plugin_file
 from walkcast.daily.settings import SignalSettings
 from walkcast.daily.state import Terms
 from walkcast.data.errors import InputError, unknown
+from walkcast.forecasters.hybrids.hybrid import Hybrid
 from walkcast.forecasters.hybrids.lineup import Lineup, line_up
-from walkcast.forecasters.hybrids.names import BASELINES, ENSEMBLE, Model, parse
+from walkcast.forecasters.hybrids.names import BASELINES, ENSEMBLE
 from walkcast.settings import HORIZONS, RunSettings, Settings, WorkSettings, section_of
 from walkcast.strategies import prepare, traded_horizons
 from walkcast.strategies.loaded import LoadedStrategy
@@ -72,7 +68,8 @@ def agree(terms: Terms, given: Mapping[str, Any]) -> Plan:
 
     _refuse_differences(terms, plan)
     kept = {"splits": _all_splits(terms.settings["splits"], plan.settings.data.splits)}
-    if not _code(plan.settings).keys() - {"strategy"}:
+    built_in = all(isinstance(m, str) and not plugin_file(m) for m in plan.settings.run.models)
+    if built_in and "models" not in terms.objects:
         kept["models"] = terms.settings["models"]
     return _plan(terms.settings | given | kept)
 
@@ -88,7 +85,7 @@ def recorded(terms: Terms, plan: Plan) -> Terms:
         terms,
         settings=_plain(plan),
         models=sorted(plan.lineup.names),
-        code=terms.code or _code(settings),
+        spaces=_spaces(plan),
         objects=[name for name, found in objects.items() if found],
     )
 
@@ -144,13 +141,11 @@ def _refuse_differences(terms: Terms, plan: Plan) -> None:
             + hint * bool({"models", "horizons"} & set(changed))
         )
 
-    code = _code(plan.settings)
-    for name in terms.code | code:
-        if _meaning(terms.code.get(name, "")) != _meaning(code.get(name, "")):
+    for model, space in _spaces(plan).items():
+        if terms.spaces.get(model) != space:
             raise InputError(
-                f"The code of the {name} has changed since this state was made, so the record "
-                "would not be its own. Undo the edit (state.json has the text), or start a new "
-                "--state."
+                f"In this state {model} is tuned over {terms.spaces.get(model, 'nothing')}, not "
+                f"{space}. Undo the edit, or start a new --state."
             )
 
 
@@ -158,44 +153,13 @@ def _all_splits(stored: list[str], given: tuple[str, ...]) -> list[str]:
     return list({entry.partition("=")[0].strip(): entry for entry in [*stored, *given]}.values())
 
 
-def _code(settings: Settings) -> dict[str, str]:
-    """The text of each model and strategy of the user's."""
-    strategy = settings.trading.strategy
-    found = {"strategy": _text(getattr(strategy, "code", strategy))}
-    for item in settings.run.models:
-        if plugin_file(item) or not isinstance(item, str):
-            model = parse(item) if isinstance(item, str) else item
-            model = model if isinstance(model, Model) else Model(model)
-            space = f"\n{model.space!r}" * bool(model.space)
-            found[f"model {model.label}"] = _text(model.learner) + space
-    return {name: text for name, text in found.items() if text}
-
-
-def _text(code: Any) -> str:
-    """A file's text, or an object's source and attributes."""
-    if isinstance(code, str):
-        file = plugin_file(code)
-        return decode_source(Path(file).read_bytes()) if file else ""
-    if hasattr(code, "get_params") and not inspect.isclass(code):
-        return _without_addresses(repr(code))
-
-    defined = inspect.isclass(code) or inspect.isroutine(code)
-    source = ""
-    with suppress(OSError, TypeError):
-        source = inspect.getsource(code if defined else type(code))
-    return source if defined else source + _without_addresses(repr(getattr(code, "__dict__", "")))
-
-
-def _without_addresses(text: str) -> str:
-    return re.sub(r" at 0x\w+", "", text)
-
-
-def _meaning(text: str) -> str:
-    """Comments and layout may change."""
-    try:
-        return ast.dump(ast.parse(text))
-    except SyntaxError:
-        return text
+def _spaces(plan: Plan) -> dict[str, str]:
+    """These act only at the yearly tuning, so no forecast before it would show an edit."""
+    return {
+        model.name: re.sub(r" at 0x\w+", "", repr(model.learner.space))
+        for model in plan.lineup.forecasters
+        if isinstance(model, Hybrid) and model.key is None and model.tuned
+    }
 
 
 def _spelt(value: Any) -> str:

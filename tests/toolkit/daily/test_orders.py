@@ -42,6 +42,38 @@ def test_purchases_leave_room_for_a_position_that_cannot_be_traded(desk):
     assert "cut to 40%" in found.warnings[0]
 
 
+@pytest.mark.parametrize("side", [1, -1])
+def test_stops_are_those_of_the_users_own_position(desk, side):
+    found = desk.begin(["AAA"], strategy=fixed(desk, side / 2), stop_loss=0.4, take_profit=0.9)
+    replayed, fresh = found.table["stop"].item(), CLOSE["AAA"] * (1 - side * 0.4)
+    assert abs(replayed / fresh - 1) > 0.01
+
+    shares = side * int(50_000 / CLOSE["AAA"])
+    for held, kept in [(0, 0), (-shares, 0), (shares // 4, shares // 4 / shares), (shares, 1)]:
+        order = desk.order(f"AAA,{held}").orders.iloc[0]
+        assert order["stop"] == pytest.approx(kept * replayed + (1 - kept) * fresh)
+        entry = order["stop"] / (1 - side * 0.4)
+        assert order["take_profit"] == pytest.approx(entry * (1 + side * 0.9))
+
+
+def test_a_new_position_trails_from_the_last_close_and_a_kept_one_from_its_best(desk):
+    replayed = desk.begin(strategy=fixed(desk, 0.5), trailing_stop=0.4).table["stop"]
+    fresh = [CLOSE["AAA"] * 0.6, CLOSE["BBB"] * 0.6]
+    assert replayed.tolist() != pytest.approx(fresh)
+    assert desk.order("").orders["stop"].tolist() == pytest.approx(fresh)
+    assert desk.order("AAA,1\nBBB,1").orders["stop"].tolist() == pytest.approx(replayed.tolist())
+
+
+def test_an_equity_far_below_the_positions_is_refused_unless_they_are_borrowed(desk):
+    desk.begin(["AAA"], strategy=fixed(desk, 1))
+    held, worth = "AAA,100", 100 * CLOSE["AAA"]
+    with pytest.raises(InputError, match="cash plus the positions"):
+        desk.order(held, worth / 2)
+    assert desk.order(held, worth / 2, borrowed=True).orders["trade"].item() == -50
+    assert "--equity is only" in desk.order(held, worth / 1.1).warnings[0]
+    assert not desk.order(held, worth).warnings
+
+
 def test_a_position_without_a_number_is_refused(desk):
     desk.begin(["AAA"])
     with pytest.raises(InputError, match="row 3"):

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from desk import FRAMES
+from desk import FRAMES, plugin
+from markupsafe import escape
 
 from walkcast.cli.main import walkcast
 from walkcast.daily.monitoring import monitor
@@ -45,6 +46,43 @@ def test_the_page_is_small_and_a_symbol_stays_text(desk):
     assert "&lt;b&gt;&amp;" in page
     assert "<b>&" not in page
     assert len(page) < 50_000
+
+
+def test_the_page_leads_with_the_followed_model_and_marks_a_failure(desk):
+    idle = "class Mine:\n    def predict(self, bars, horizon):\n        return -0.01\n"
+    models = [plugin(desk.folder / "idle.py", idle), "drift", "linear"]
+    desk.begin(["AAA", "BBB", "CCC"], models=models, order_model="Mine", band=0)
+    desk.close(1)
+    (desk.prices / "CCC.csv").unlink()
+    found = desk.call()
+    assert found.table["action"].isin(["buy", "sell"]).any()
+    assert found.table.query("model == 'Mine'")["action"].tolist() == ["flat", "flat", "none"]
+
+    page = found.page.read_text()
+    assert "Mine at horizon 1: 3 symbols, none to buy or sell, 1 without a signal." in page
+    followed = page[page.index("Followed by orders") : page.index("Other signals")]
+    assert (followed.count(">Mine<"), followed.count(">linear<")) == (3, 0)
+    assert followed.count('"badge bad">failed') == 1
+
+
+def test_a_notebook_shows_orders_and_failures_as_text(desk):
+    desk.write("<b>&", FRAMES["BBB"])
+    desk.begin(["AAA"])
+    desk.close(1, "AAA")
+    shown = desk.order("AAA,1")._repr_html_()
+    assert "&lt;b&gt;&amp; is stale" in shown
+    assert "<b>&" not in shown.replace("<b>&lt;", "")
+    assert shown.count("<table") == 3
+
+
+def test_a_feature_that_holds_the_future_is_a_warning_everywhere(desk):
+    frame = FRAMES["AAA"]
+    desk.write("AAA", frame.assign(hint=frame["Close"].pct_change().shift(-1)))
+    found = desk.begin([], features="hint")
+    (warning,) = found.warnings
+    assert "hint" in warning
+    assert escape(warning) in found.page.read_text()
+    assert "Warning" in run(desk).stderr
 
 
 def monitored(width=1.645, bias=0.0):

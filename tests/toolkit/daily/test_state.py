@@ -109,16 +109,7 @@ def test_relative_paths_work_from_another_folder(desk, monkeypatch, tmp_path_fac
     assert not desk.call("prices/AAA.csv", config="run.toml").failures
 
 
-def test_an_edited_strategy_is_refused_but_a_comment_is_not(desk):
-    desk.begin(["AAA"], strategy=plugin(desk.folder / "rule.py", RULE))
-    plugin(desk.folder / "rule.py", f"# A quarter.\n{RULE}")
-    assert not desk.call().failures
-    plugin(desk.folder / "rule.py", RULE.replace("25", "75"))
-    with pytest.raises(InputError, match="strategy has changed"):
-        desk.call()
-
-
-def test_python_objects_must_be_passed_again_unchanged(desk):
+def test_python_objects_must_be_passed_again(desk):
     from sklearn.linear_model import Ridge
 
     frames = {"AAA": FRAMES["AAA"]}
@@ -128,10 +119,15 @@ def test_python_objects_must_be_passed_again_unchanged(desk):
     for given, message in [
         ({"models": Ridge(2.0)}, "DataFrames again"),
         ({"sources": frames}, "Pass them again"),
-        ({"sources": frames, "models": Ridge(3.0)}, "Ridge has changed"),
     ]:
         with pytest.raises(InputError, match=message):
             desk.call(**given)
+
+
+def test_a_mistyped_state_is_named_and_not_created(desk):
+    with pytest.raises(InputError, match="There is no state in"):
+        desk.call()
+    assert not desk.state.exists()
 
 
 def test_a_folder_of_other_files_is_left_alone(desk):
