@@ -15,7 +15,8 @@ def combine(forecasts: Array, outcome: Array, horizon: int) -> Array:
     """The members' weighted forecast per bar, from `forecasts` of shape (bars, members).
 
     The weights are the non-negative least squares of the matured outcomes on the forecasts, drawn
-    toward equal shares and scaled to sum to 1; trust then sizes the sum like any other forecast.
+    toward equal shares. They are scaled up to sum to 1, since shrinking is left to trust, but never
+    down: a member that forecasts nearly nothing keeps its share, and must not dilute the others.
     """
     present = np.isfinite(forecasts)
     target = np.clip(outcome, -LARGEST_OUTCOME, LARGEST_OUTCOME)
@@ -33,5 +34,5 @@ def combine(forecasts: Array, outcome: Array, horizon: int) -> Array:
             moved = weights[:, member] + slack / gram[:, member, member]
             weights[:, member] = np.maximum(moved, 1e-9) * present[:, member]
 
-    total = np.where(present.any(axis=1), weights.sum(axis=1), np.nan)
+    total = np.where(present.any(axis=1), weights.sum(axis=1).clip(max=1), np.nan)
     return (weights * np.nan_to_num(forecasts)).sum(axis=1) / total

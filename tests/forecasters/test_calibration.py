@@ -53,3 +53,8 @@ def test_the_ensemble_does_without_a_missing_member():
     combined = combine(forecasts, SIGNAL + NOISE, 1)
     assert combined[100:150] == pytest.approx(OTHER[100:150])
     assert np.isnan(combined[150:200]).all()
+
+
+def test_a_member_that_forecasts_nothing_does_not_dilute_the_ensemble():
+    combined = combine(np.column_stack([SIGNAL, np.zeros(3000)]), SIGNAL + 0.1 * NOISE, 1)
+    assert combined[1000:] == pytest.approx(SIGNAL[1000:], rel=0.05)
