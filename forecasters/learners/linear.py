@@ -15,7 +15,7 @@ from walkcast.forecasters.indicators import RANK
 from walkcast.forecasters.learners.base import Fitted, Learner
 from walkcast.forecasters.learners.pooling import discount_the_market, ridge
 from walkcast.forecasters.learners.selection import sparse_regression
-from walkcast.forecasters.learners.terms import terms
+from walkcast.forecasters.learners.terms import terms, weighted_terms
 from walkcast.forecasters.optimizers.space import Point
 from walkcast.forecasters.rows import Rows
 
@@ -30,7 +30,7 @@ class FittedLinear(Fitted):
     selected: int
 
     def predict(self, rows: Rows) -> Array:
-        return terms(rows)[0] @ self.weights + self.intercept
+        return weighted_terms(rows, self.weights) + self.intercept
 
     @property
     def size(self) -> int:

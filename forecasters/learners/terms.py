@@ -30,10 +30,25 @@ Terms = Iterator[tuple[Array, Array | float]]
 
 
 def terms(rows: Rows) -> tuple[Array, Array]:
-    """A pool's ranks come first."""
-    blocks = [*_lags(rows), *_products(rows), *_thresholds(rows), *_unscaled(rows), *_cycles(rows)]
+    """A pool's ranks come first. The last columns are, for each period, what a cycle seen in the
+    past returns would add over the horizon.
+    """
+    blocks = [*_direct(rows), (rows.inputs["return"] @ _resonators(rows.horizon), 0.003)]
     odds = [np.broadcast_to(odds, columns.shape[1]) for columns, odds in blocks]
     return np.hstack([columns for columns, _ in blocks], dtype=float), np.concatenate(odds)
+
+
+def weighted_terms(rows: Rows, weights: Array) -> Array:
+    """`terms(rows)[0] @ weights`, without building the table."""
+    total, used = np.zeros(len(rows)), 0
+    for columns, _ in _direct(rows):
+        total += columns @ weights[used : (used := used + columns.shape[1])]
+    return total + rows.inputs["return"] @ (_resonators(rows.horizon) @ weights[used:])
+
+
+def _direct(rows: Rows) -> Terms:
+    for block in (_lags, _products, _thresholds, _unscaled):
+        yield from block(rows)
 
 
 def _lags(rows: Rows) -> Terms:
@@ -55,12 +70,11 @@ def _latest(rows: Rows, wanted: tuple[str, ...]) -> list[Array]:
 
 def _products(rows: Rows) -> Terms:
     """One input's effect, switched by the sign of another or of itself."""
-    if "return" in rows.inputs:
-        latest = np.column_stack([*_latest(rows, INTERACTING), rows.inputs["return"][:, -2]])
-        signs = np.tanh(3 * latest)
-        yield (latest[:, :, None] * signs[:, None]).reshape(len(rows), -1), 0.003
-        first, second = np.triu_indices(latest.shape[1], 1)
-        yield signs[:, first] * signs[:, second], 0.001
+    latest = np.column_stack([*_latest(rows, INTERACTING), rows.inputs["return"][:, -2]])
+    signs = np.tanh(3 * latest)
+    yield (latest[:, :, None] * signs[:, None]).reshape(len(rows), -1), 0.003
+    first, second = np.triu_indices(latest.shape[1], 1)
+    yield signs[:, first] * signs[:, second], 0.001
 
 
 def _thresholds(rows: Rows) -> Terms:
@@ -81,12 +95,6 @@ def _unscaled(rows: Rows) -> Terms:
             odds = 0.3 if name.startswith(FEATURE) else 0.03
             recent = values[:, :-4:-1] * (TYPICAL_UNIT / rows.unit[:, None])
             yield recent, odds / np.arange(1, recent.shape[1] + 1)
-
-
-def _cycles(rows: Rows) -> Terms:
-    """For each period, what a cycle seen in the past returns would add over the horizon."""
-    if "return" in rows.inputs:
-        yield rows.inputs["return"].astype(float) @ _resonators(rows.horizon), 0.003
 
 
 @cache

@@ -1,5 +1,6 @@
 """Running one task, in this process or in a worker."""
 
+import gc
 import os
 import signal
 import threading
@@ -45,6 +46,7 @@ def execute_pickled(call: bytes) -> Done:
 def start_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(200_000, 20, 20)
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -9,6 +9,7 @@ from synthetic import make_bars
 from walkcast.data import InputError
 from walkcast.forecasters.learners import LEARNERS
 from walkcast.forecasters.learners.linear import highway
+from walkcast.forecasters.learners.terms import terms, weighted_terms
 
 NAMES = [f"dwt-{name}" if entry.reads == "series" else name for name, entry in LEARNERS.items()]
 NONLINEAR = ["lstm", "bigru", "dnn", "catboost"]
@@ -92,3 +93,10 @@ def test_a_device_that_is_not_there_is_named():
     model = hybrid("lstm", device="xpu")
     with pytest.raises(InputError, match="no xpu device"):
         fit(model, labelled_rows(model, make_bars()))
+
+
+def test_the_highway_predicts_with_the_terms_that_it_was_fitted_on():
+    rows = labelled_rows(hybrid("vmd-linear"), make_bars(length=300), horizon=3)
+    columns, _ = terms(rows)
+    weights = default_rng(0).standard_normal(columns.shape[1])
+    assert weighted_terms(rows, weights) == pytest.approx(columns @ weights, abs=1e-10)
