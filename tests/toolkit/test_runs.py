@@ -196,3 +196,17 @@ def test_a_feature_that_starts_late_is_noted_and_its_level_does_not_matter():
 def test_a_strategy_that_lacks_the_history_for_a_horizon_is_refused_before_any_fit():
     with pytest.raises(walkcast.InputError, match="needs horizon 365, which needs 1234 bars"):
         walkcast.backtest(make_bars(length=900), strategy="agreement")
+
+
+def test_a_large_run_is_held_compactly_and_gives_the_same_files(tmp_path, monkeypatch):
+    bars = [make_bars(f"S{seed}", seed=seed, momentum=0.3) for seed in (5, 3, 1, 4, 2)]
+    options = OPTIONS | {"start": "2020-05-01", "models": ["linear", "arima"]}
+    walkcast.backtest(bars, **options).save(tmp_path / "plain", tearsheet=False)
+    monkeypatch.setattr("walkcast.engine.table.LARGE", 0)
+    compact = walkcast.backtest(bars, **options)
+    compact.save(tmp_path / "compact", tearsheet=False)
+
+    assert compact.forecasts["symbol"].dtype == compact.weights["model"].dtype.name == "category"
+    for file in (tmp_path / "plain").glob("*.csv"):
+        assert (tmp_path / "compact" / file.name).read_text() == file.read_text(), file.name
+    assert walkcast.open_run(tmp_path / "compact").trade().equity.equals(compact.equity)

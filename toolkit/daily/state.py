@@ -110,7 +110,7 @@ class State:
                 dates = bars[symbol].dates.to_numpy()
                 rows = rows[origins[rows] <= dates[-1]]
                 at, track = np.searchsorted(dates, origins[rows]), Track.empty(len(dates))
-                track.mean[at], track.volatility[at] = means[rows], volatilities[rows]
+                track.write(at, means[rows], volatilities[rows])
                 track.fold[at] = folds[rows]
                 record.tracks[TrackKey(symbol, model, int(horizon))] = track
         return record

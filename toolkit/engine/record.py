@@ -24,7 +24,7 @@ class TuningKey(NamedTuple):
     date: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Track:
     """Raw forecasts, one per bar of the symbol and NaN where there is none.
 
@@ -38,8 +38,9 @@ class Track:
 
     @classmethod
     def empty(cls, length: int) -> "Track":
-        nothing = np.full(length, np.nan)
-        return cls(nothing, nothing.copy(), np.full(length, "NaT", "datetime64[D]"))
+        # Most models give no volatility, so theirs takes no memory until it is first written.
+        unknown = np.broadcast_to(np.nan, length)
+        return cls(unknown.copy(), unknown, np.full(length, "NaT", "datetime64[D]"))
 
     def extended(self, length: int) -> "Track":
         more = Track.empty(length - len(self.mean))
@@ -49,13 +50,18 @@ class Track:
             np.r_[self.fold, more.fold],
         )
 
+    def write(self, bars: range | NDArray[np.intp], mean: Array, volatility: Array | None) -> None:
+        self.mean[bars] = mean
+        if volatility is not None:
+            self.volatility = self.volatility.copy()
+            self.volatility[bars] = volatility
+
     def fill(self, span: Span, fold: Fold, mean: Array | float, volatility: Array | None) -> None:
         """Write the span's forecasts. One that is there already stands."""
         bars = np.array(span.origins)
         new = np.isnan(self.mean[bars])
-        self.mean[bars[new]] = np.broadcast_to(mean, new.shape)[new]
-        if volatility is not None:
-            self.volatility[bars[new]] = volatility[new]
+        own = None if volatility is None else volatility[new]
+        self.write(bars[new], np.broadcast_to(mean, new.shape)[new], own)
         if not fold.lead_in:
             self.fold[bars[new]] = fold.date
 

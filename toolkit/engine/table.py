@@ -17,6 +17,9 @@ from walkcast.forecasters.hybrids.names import BASELINES, ENSEMBLE
 from walkcast.forecasters.volatility import Volatility
 from walkcast.settings import Settings
 
+LARGE = 2_000_000
+"""Past this many forecasts, names are categoricals, and portfolios are traded one at a time."""
+
 DATES = ("origin", "target", "fold")
 COLUMNS = (
     *("symbol", "model", "horizon", "origin", "target", "close", "forecast", "raw"),
@@ -93,7 +96,7 @@ def forecast_table(
             columns[name][stop - len(bars) : stop] = values[bars]
 
     def labels(values: list[str]) -> pd.api.extensions.ExtensionArray:
-        return pd.array(values, "str").repeat(lengths)
+        return pd.array(values, "category" if sum(lengths) > LARGE else "str").repeat(lengths)
 
     keys = {
         "symbol": labels([outlook.source.symbol for outlook, *_ in parts]),

@@ -1,13 +1,14 @@
 """The trade stage: one backtrader run for each model, horizon and basis."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from walkcast.data import Bars, WalkcastError
+from walkcast.engine import table
 from walkcast.engine.execution import Done
 from walkcast.engine.workers import Task, Workers
 from walkcast.strategies import Portfolio, hold, trade, traded_horizons
@@ -66,6 +67,13 @@ def trade_all(
     keys += [PortfolioKey(HOLD, horizon, "none") for horizon in traded]
     results: dict[PortfolioKey, Done] = dict.fromkeys(filter(wanted, keys), Done(None))
 
+    large = len(forecasts) > table.LARGE
+    names = {
+        "symbol": pd.CategoricalDtype([own.symbol for own in bars]),
+        "model": pd.CategoricalDtype([*rows, HOLD]),
+        "basis": pd.CategoricalDtype([*BASES, "none"]),
+    }
+
     def prepare(key: PortfolioKey) -> Callable[[], Any]:
         own = rows["naive" if key.model == HOLD else key.model]
         if traded == horizons:
@@ -74,13 +82,18 @@ def trade_all(
             return partial(hold, bars, forecasts.iloc[own], key.horizon, settings)
         return partial(trade, bars, forecasts.iloc[own], key.horizon, key.basis, settings)
 
+    def keep(key: PortfolioKey, done: Done) -> None:
+        if large and not done.error:
+            weights = done.value.weights.astype(names)
+            done = replace(done, value=replace(done.value, weights=weights))
+        results[key] = done
+
     seconds = SECONDS_PER_ROW * len(rows["naive"]) / len(horizons)
     workers.progress.expect(seconds * len(results))
     for key in results:
-        workers.add(
-            Task("trade", seconds, partial(prepare, key), partial(results.__setitem__, key))
-        )
-    workers.drain()
+        workers.add(Task("trade", seconds, partial(prepare, key), partial(keep, key)))
+    # Each worker would hold a copy of all the bars and forecasts.
+    workers.drain(here=large)
 
     failures = [
         f"{key.model} at horizon {key.horizon} ({key.basis}) could not be traded: {done.error}"

@@ -129,13 +129,13 @@ class Workers:
     def add(self, task: Task) -> None:
         self._queue.append(task)
 
-    def drain(self) -> None:
-        """Run every task. `progress.expect` has been told what they should take."""
-        worthwhile = self.settings.jobs or self.progress.remaining > WORTH_WORKERS
+    def drain(self, here: bool = False) -> None:
+        """Run every task, if `here` in this process. `progress.expect` knows what they take."""
+        worthwhile = not here and (self.settings.jobs or self.progress.remaining > WORTH_WORKERS)
         if self._queue and not self._pool and worthwhile and self.size > 1:
             self._pool = Processes(self.size)
 
-        if self._pool:
+        if self._pool and not here:
             self._drain_on(self._pool)
         while self._queue:
             task = self._queue.popleft()
