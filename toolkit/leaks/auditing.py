@@ -180,10 +180,8 @@ def _rows(
 ) -> pd.DataFrame:
     """The forecasts at face value, as the papers score them. `protocol` bars them from trading."""
     track = Track.empty(len(source.history))
-    track.mean[split.origins] = found.mean
+    track.write(split.origins, found.mean, found.volatility)
     track.fold[split.origins] = source.history.dates[split.origins.start]
-    if found.volatility is not None:
-        track.volatility[split.origins] = found.volatility
 
     columns = row_parts(Outlook.of(source, split.horizon), track, np.ones(len(track.mean)), level)
     keys = {
