@@ -7,7 +7,8 @@ the four years before it to predict the rank of the next day's return.
 """
 
 import argparse
-import time
+import os
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -63,17 +64,16 @@ def describe(expected, realised, split):
 
 
 def seconds(bars, **options):
-    """What tuning and fitting took, summed over the workers, and the whole call."""
-    began = time.perf_counter()
-    spent = walkcast.evaluate(bars, horizons=[1], cache_gb=0, quiet=True, **options).info["seconds"]
-    return spent.get("tune", 0) + spent["fit"], time.perf_counter() - began
+    """What tuning and fitting took, summed over the workers."""
+    spent = walkcast.evaluate(bars, horizons=[1], quiet=True, **options).info["seconds"]
+    return spent.get("tune", 0) + spent["fit"]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
     parser.add_argument("--model", nargs="*", default=["linear", "catboost", "lstm", "dnn"])
-    parser.add_argument("--timed", nargs="*", default=["mpa-catboost", "fbio-lstm"])
+    parser.add_argument("--timed", nargs="*", default=["mpa-catboost", "vmd-fbio-lstm"])
     parser.add_argument("--start", default="2016-01-01")
     parser.add_argument("--expanding", action="store_true")
     parser.add_argument("--split", type=int, default=2020)
@@ -107,13 +107,13 @@ def main():
             for model, own in expected.items():
                 print(f"  {model:<20}{describe(own, realised, arguments.split)}", flush=True)
 
-    last_year = f"{close.index[-1].year - 1}-01-01"
     for model in arguments.timed:
-        options = {"models": [model], "start": last_year, "end": f"{last_year[:4]}-12-31"}
-        pooled, apart = (seconds(bars, pooled=own, **options) for own in (True, False))
+        options = {"models": [model], "start": arguments.start}
+        with TemporaryDirectory() as os.environ["WALKCAST_CACHE"]:
+            pooled, apart = (seconds(bars, pooled=own, **options) for own in (True, False))
         print(
-            f"{model}, one year: tuning and fitting {pooled[0]:.1f} s pooled, {apart[0]:.1f} s "
-            f"apart, {apart[0] / pooled[0]:.1f}x; in all {pooled[1]:.1f} s and {apart[1]:.1f} s",
+            f"{model}: tuning and fitting take {pooled:.1f} s pooled and {apart:.1f} s "
+            f"apart, {apart / pooled:.1f}x",
             flush=True,
         )
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from walkcast.data.exchanges import exchanges
 from walkcast.forecasters.history import Array
+from walkcast.forecasters.learners.terms import ROWS_AT_ONCE
 from walkcast.forecasters.rows import Index, Rows
 
 FEWEST_RANKED = 10
@@ -65,7 +66,9 @@ def discount_the_market(columns: Array, target: Array, rows: Rows) -> None:
     shared = max(0.0, np.mean(means**2 - own / sizes))
     discount = 1 - np.sqrt(own / (own + sizes * shared))
     target -= (discount * means)[day]
-    columns -= (discount[:, None] * (averaging @ columns))[day]
+    shares = discount[:, None] * (averaging @ columns)
+    for first in range(0, len(rows), ROWS_AT_ONCE):
+        columns[first : first + ROWS_AT_ONCE] -= shares[day[first : first + ROWS_AT_ONCE]]
 
 
 def ridge(ranks: Array, target: Array, overlap: int) -> Array:

@@ -26,6 +26,9 @@ STEPPING = ("return", "gap", "volume", "change 5")
 LEVELS = np.array([0.5, 1.0, 1.5, 2.0])
 TYPICAL_UNIT = 0.01
 
+ROWS_AT_ONCE = 1024
+"""A pool's table is far larger than the processor's cache, and is worked on in pieces."""
+
 Terms = Iterator[tuple[Array, Array | float]]
 
 
@@ -33,9 +36,18 @@ def terms(rows: Rows) -> tuple[Array, Array]:
     """A pool's ranks come first. The last columns are, for each period, what a cycle seen in the
     past returns would add over the horizon.
     """
-    blocks = [*_direct(rows), (rows.inputs["return"] @ _resonators(rows.horizon), 0.003)]
-    odds = [np.broadcast_to(odds, columns.shape[1]) for columns, odds in blocks]
-    return np.hstack([columns for columns, _ in blocks], dtype=float), np.concatenate(odds)
+    table = None
+    for first in range(0, len(rows), ROWS_AT_ONCE):
+        own = slice(first, first + ROWS_AT_ONCE)
+        part = rows[own]
+        cycles = part.inputs["return"].astype(float) @ _resonators(rows.horizon)
+        blocks = [*_direct(part), (cycles, 0.003)]
+        if table is None:
+            odds = np.concatenate([np.broadcast_to(odd, block.shape[1]) for block, odd in blocks])
+            table = np.empty((len(rows), len(odds)))
+        np.concatenate([block for block, _ in blocks], axis=1, out=table[own])
+    assert table is not None
+    return table, odds
 
 
 def weighted_terms(rows: Rows, weights: Array) -> Array:
@@ -43,7 +55,8 @@ def weighted_terms(rows: Rows, weights: Array) -> Array:
     total, used = np.zeros(len(rows)), 0
     for columns, _ in _direct(rows):
         total += columns @ weights[used : (used := used + columns.shape[1])]
-    return total + rows.inputs["return"] @ (_resonators(rows.horizon) @ weights[used:])
+    cycles = _resonators(rows.horizon) @ weights[used:]
+    return total + rows.inputs["return"].astype(float) @ cycles
 
 
 def _direct(rows: Rows) -> Terms:
