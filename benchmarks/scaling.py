@@ -51,13 +51,14 @@ def main():
     if "years" in wanted:
         compare("3 and 30 years, 20 symbols", cost(20, 3, *light), cost(20, 30, *light))
     if "workers" in wanted:
-        two, one = (cost(1, 3, "--jobs", jobs) for jobs in "21")
-        compare("Five hybrids, one symbol, 3 years, two workers and one", two, one)
+        for years in (2, 8):
+            two, one = (cost(1, years, "--jobs", jobs) for jobs in "21")
+            compare(f"Five hybrids, one symbol, {years} years, two workers and one", two, one)
     if "large" in wanted:
-        for options in (["--horizon", "1"], ["--horizon", "1", "--pooled"], []):
+        for options in (["--horizon", "1"], ["--horizon", "1", "--pooled"]):
             large = cost(500, 13, *light, *options, history=2)
             print(
-                f"500 symbols, 15 years, {' '.join(options) or 'four horizons'}: "
+                f"500 symbols, 15 years, {' '.join(options)}: "
                 f"{large.seconds:.0f} s, {large.gigabytes:.2f} GB",
                 flush=True,
             )
