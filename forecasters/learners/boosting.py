@@ -72,5 +72,6 @@ def _pools(rows: Rows) -> tuple[Pool, Pool]:
     training, validation = (
         Pool(part.table(LAGS), part.target, thread_count=1) for part in rows.split(VALIDATION)
     )
-    training.quantize(border_count=15)
+    # `Pool.quantize` is this call on all cores. Beside a busy worker its threads spin for 60 ms.
+    training._quantize({"border_count": 15, "thread_count": 1})
     return training, validation
