@@ -49,12 +49,19 @@ def standardized(values: Array) -> Array:
 
     NaN is left out of both, and scores zero.
     """
-    real = windows(np.isfinite(values))
-    centred = np.where(real, windows(values) - values[WINDOW - 1 :, None], 0)
-    count = np.maximum(real.sum(axis=1, keepdims=True), 1)
-    centred = (centred - centred.sum(axis=1, keepdims=True) / count) * real
-    spread = np.sqrt((centred**2).sum(axis=1, keepdims=True) / count)
-    scores = centred[:, -LAGS:] / np.where(spread > 0, spread, 1)
+    real = np.isfinite(values)
+    seen = np.r_[0, np.cumsum(real)]
+    count = np.maximum(seen[WINDOW:] - seen[:-WINDOW], 1)[:, None]
+
+    # Measured from the window's last value, so that its variance is no small difference of sums.
+    away = windows(values) - values[WINDOW - 1 :, None]
+    incomplete = np.flatnonzero(count < WINDOW)
+    away[incomplete] = np.nan_to_num(away[incomplete], posinf=0, neginf=0)
+    mean = away.sum(axis=1, keepdims=True) / count
+    variance = np.einsum("ij,ij->i", away, away)[:, None] / count - mean**2
+
+    centred = (away[:, -LAGS:] - mean) * windows(real)[:, -LAGS:]
+    scores = centred / np.sqrt(np.where(variance > 0, variance, 1))
     return np.round(scores / GRAIN) * GRAIN
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from walkcast.data import Bars
 from walkcast.engine.forecasting import Forecasts
 from walkcast.engine.record import Record
-from walkcast.engine.tasks import LIBRARIES
+from walkcast.engine.tasks import library_versions
 from walkcast.forecasters.hybrids.lineup import Lineup
 from walkcast.settings import Settings
 
@@ -21,12 +21,12 @@ def describe(
     bars: Sequence[Bars], lineup: Lineup, settings: Settings, found: Forecasts
 ) -> dict[str, Any]:
     record = found.record
-    packages = ("walkcast", "pandas", "backtrader", *LIBRARIES)
+    versions = {name: version(name) for name in ("walkcast", "pandas", "backtrader")}
     return {
         "settings": settings.plain(),
         "models": lineup.names,
         "data": {own.symbol: _fingerprint(own) for own in bars},
-        "versions": {"python": platform.python_version(), **{p: version(p) for p in packages}},
+        "versions": {"python": platform.python_version(), **versions, **library_versions()},
         "notes": found.notes,
         "doubts": found.doubts,
         "failures": record.failures(),

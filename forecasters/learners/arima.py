@@ -8,7 +8,7 @@ from numpy.random import Generator
 from statsmodels.regression.linear_model import yule_walker
 
 from walkcast.forecasters.history import Array
-from walkcast.forecasters.learners.arma import LONG_ORDER, Arma
+from walkcast.forecasters.learners.arma import LONG_ORDER, Arma, starting_values
 from walkcast.forecasters.learners.base import Fitted, Learner
 from walkcast.forecasters.optimizers.space import Choice, Integer, Point
 from walkcast.forecasters.rows import Rows
@@ -64,9 +64,9 @@ class Arima(Learner):
         garch, weights = self.errors(rows, settings)
         returns = _returns(rows)
         drift = float(returns.mean()) if settings["drift"] else 0.0
-        return FittedArima(
-            Arma.fit(returns - drift, settings["p"], settings["q"], weights), drift, garch
-        )
+        series, p, q = returns - drift, settings["p"], settings["q"]
+        starts = rows.once(("starts", p, q, drift), lambda: list(starting_values(series, p, q)))
+        return FittedArima(Arma.fit(series, p, q, weights, starts), drift, garch)
 
     def errors(self, rows: Rows, settings: Point) -> tuple["Garch | None", Array]:
         """The model of the errors' variance, and the weight of each row's next return."""
@@ -94,7 +94,7 @@ class ArimaGarch(Arima):
 
 
 def _pasts(rows: Rows) -> Array:
-    return rows.inputs["return"] * rows.unit[:, None]
+    return rows.once("pasts", lambda: rows.inputs["return"] * rows.unit[:, None])
 
 
 def _returns(rows: Rows) -> Array:

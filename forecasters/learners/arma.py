@@ -32,13 +32,21 @@ class Arma:
     ma: Array
 
     @classmethod
-    def fit(cls, series: Array, p: int, q: int, weights: Array) -> "Arma":
-        """Minimise the weighted squares of the last `len(weights)` innovations."""
-        if np.ptp(series) == 0:
+    def fit(
+        cls, series: Array, p: int, q: int, weights: Array, starts: list[Array] | None = None
+    ) -> "Arma":
+        """Minimise the weighted squares of the last `len(weights)` innovations.
+
+        `starts` are the series' `starting_values`, which fits with other weights can share.
+        """
+        if starts is None:
+            starts = list(starting_values(series, p, q))
+        if not starts:
             return cls(np.ones(1), np.ones(1))
 
         def unpack(values: Array) -> Arma:
-            return cls(np.r_[1, -values[:p]], _inside(np.r_[1, values[p:]], LARGEST_MA_ROOT))
+            ma = _inside(np.append(1, values[p:]), LARGEST_MA_ROOT)
+            return cls(np.append(1, -values[:p]), ma)
 
         def errors(values: Array) -> Array:
             return unpack(values).innovations(series)[-len(weights) :] * weights
@@ -49,7 +57,7 @@ class Arma:
             lagged = sliding_window_view(both[:, :-1], len(weights), axis=1)[:, ::-1]
             return np.vstack([lagged[0, :p], lagged[1, :q]]) * weights
 
-        start = min(_starts(series, p, q), key=lambda values: np.sum(errors(values) ** 2))
+        start = min(starts, key=lambda values: np.sum(errors(values) ** 2))
         values = leastsq(
             errors, start, Dfun=slopes, col_deriv=True, full_output=True, ftol=1e-5, maxfev=40
         )[0]
@@ -79,11 +87,14 @@ class Arma:
         return self.innovations(pasts) @ (response[horizon:] - response[:-horizon])[::-1]
 
 
-def _starts(series: Array, p: int, q: int) -> Iterator[Array]:
+def starting_values(series: Array, p: int, q: int) -> Iterator[Array]:
     """Hannan and Rissanen's estimate, and one with pairs of roots on the spectrum's highest peaks.
 
     A lasting cycle needs AR and MA roots that nearly cancel, which no short regression comes near.
+    A flat series has nothing to estimate.
     """
+    if np.ptp(series) == 0:
+        return
     long_order = LONG_ORDER if q else None
     first, _ = hannan_rissanen(
         series, ar_order=p, ma_order=q, demean=False, initial_ar_order=long_order, unbiased=False

@@ -1,13 +1,31 @@
 """GARCH (Bollerslev, 1986): estimated by arch, forecast for many origins at once."""
 
+import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-from arch.univariate import GARCH, ZeroMean
 from scipy.signal import lfilter
 
 from walkcast.forecasters.history import Array
+
+
+@contextmanager
+def _without_matplotlib() -> Iterator[None]:
+    """If it can, arch imports matplotlib for a type hint, which takes longer than tuning does."""
+    modules: dict[str, object] = sys.modules  # type: ignore[assignment]
+    hidden = modules.setdefault("matplotlib", None) is None
+    try:
+        yield
+    finally:
+        if hidden:
+            del modules["matplotlib"]
+
+
+with _without_matplotlib():
+    from arch.univariate import GARCH, ZeroMean
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,7 +30,7 @@ class FittedLinear(Fitted):
     selected: int
 
     def predict(self, rows: Rows) -> Array:
-        return weighted_terms(rows, self.weights) + self.intercept
+        return rows.once(self, lambda: weighted_terms(rows, self.weights)) + self.intercept
 
     @property
     def size(self) -> int:

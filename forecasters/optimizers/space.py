@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from walkcast.data.errors import InputError
@@ -68,7 +69,7 @@ class Integer:
     def share(self, value: int) -> float:
         return self._line.share(value)
 
-    @property
+    @cached_property
     def _line(self) -> Real:
         return Real(self.low - 0.5, self.high + 0.5, self.log)
 
@@ -95,7 +96,7 @@ class Choice:
     def share(self, value: Any) -> float:
         return self._places.share(self.options.index(value))
 
-    @property
+    @cached_property
     def _places(self) -> Integer:
         return Integer(0, len(self.options) - 1)
 

@@ -47,6 +47,8 @@ def walkcast() -> None:
 def main() -> None:
     # Every task runs on one thread, and idle thread pools only slow the start.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # arch's recursions come compiled, and it would import numba only for their fallbacks.
+    os.environ.setdefault("ARCH_DISABLE_NUMBA", "1")
     # Importing the libraries makes a million lasting objects, not worth sweeping now or at exit.
     gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)

@@ -75,7 +75,7 @@ def key_of(what: object, histories: Iterable[History], code: str = "") -> str:
 @cache
 def _code_version(part: str) -> str:
     """Changes with any library that computes, and any source file whose path contains `part`."""
-    digest = hashlib.sha256(repr(_library_versions()).encode())
+    digest = hashlib.sha256(repr(library_versions()).encode())
     for folder in (Path(walkcast.forecasters.__file__).parent, Path(__file__).parent):
         for path in sorted(folder.rglob("*.py")):
             if part in str(path.relative_to(folder)):
@@ -84,5 +84,5 @@ def _code_version(part: str) -> str:
 
 
 @cache
-def _library_versions() -> list[str]:
-    return [version(name) for name in LIBRARIES]
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES}
