@@ -10,6 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from walkcast.reports.packed import Packed, parts
+
 ROWS_AT_ONCE = 250_000
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -23,16 +25,18 @@ def to_csv(frame: pd.DataFrame) -> str:
     return sink.getvalue().decode()
 
 
-def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
+def write_csv(table: pd.DataFrame | Packed, path: str | Path) -> None:
     """`to_csv` straight to a UTF-8 file, in little memory."""
     with Path(path).open("wb") as sink:
-        _write(frame, sink)
+        for frame in parts(table):
+            _write(frame, sink)
 
 
 def _write(frame: pd.DataFrame, sink: BinaryIO) -> None:
-    header = io.StringIO()
-    csv.writer(header, lineterminator="\r\n").writerow(_inert(str(name)) for name in frame.columns)
-    sink.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
+    if not sink.tell():
+        header = io.StringIO()
+        csv.writer(header, lineterminator="\r\n").writerow(_inert(str(name)) for name in frame)
+        sink.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
 
     for start in range(0, len(frame), ROWS_AT_ONCE):
         columns = [_arrow(column) for _, column in frame.iloc[start : start + ROWS_AT_ONCE].items()]

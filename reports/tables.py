@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from walkcast.reports.packed import Packed
+
 BASELINES = ("naive", "drift")
 HOLD = "buy-and-hold"
 FORECASTER = ["model", "horizon"]
@@ -19,12 +21,12 @@ class Tables:
 
     `prices` has symbol, date, open and close from the first origin on. `repeats` and
     `repeat_performance` are the metrics and the performance of every seed, with a `seed` column.
-    `info` is the content of run.json.
+    `info` is the content of run.json. A very large run's weights are packed, a portfolio a part.
     """
 
     forecasts: pd.DataFrame
     prices: pd.DataFrame
-    weights: pd.DataFrame | None = None
+    weights: pd.DataFrame | Packed | None = None
     fills: pd.DataFrame | None = None
     equity: pd.DataFrame | None = None
     trades: pd.DataFrame | None = None

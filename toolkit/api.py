@@ -84,15 +84,19 @@ def _check_history(bars: Sequence[Bars], settings: Settings) -> None:
 
 
 def _one_seed(bars: Sequence[Bars], settings: Settings, workers: Workers, trading: bool) -> Tables:
+    tables = _forecast_tables(bars, settings, workers)
+    return traded(tables, bars, settings, workers) if trading else tables
+
+
+def _forecast_tables(bars: Sequence[Bars], settings: Settings, workers: Workers) -> Tables:
     lineup = line_up(settings.run.models, settings.forecast, settings.run.ablate)
     found = forecast(bars, lineup, settings, workers)
-    tables = Tables(
+    return Tables(
         found.table,
         price_table(bars, found.table["origin"].min()),
         importance=importance_table(found.record),
         info=describe(bars, lineup, settings, found),
     )
-    return traded(tables, bars, settings, workers) if trading else tables
 
 
 def _repeated(

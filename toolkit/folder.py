@@ -18,6 +18,7 @@ from walkcast.data import Bars, InputError, WalkcastError
 from walkcast.data.atomic import write_atomically
 from walkcast.destination import claim
 from walkcast.reports import Assessment, Tables
+from walkcast.reports.packed import Packed, read_parquet, write_parquet
 
 FORMAT = 1
 AS_CSV = ("forecasts", "weights", "fills", "equity", "trades", "repeats", "repeat_performance")
@@ -34,7 +35,7 @@ def write_folder(
     frames = {
         field.name: frame
         for field in fields(tables)
-        if isinstance(frame := getattr(tables, field.name), pd.DataFrame)
+        if isinstance(frame := getattr(tables, field.name), pd.DataFrame | Packed)
     }
     frames["bars"] = pd.concat({own.symbol: own.frame for own in bars}, names=["symbol"])
     figures = {"metrics": assessment.metrics, "performance": assessment.performance}
@@ -43,7 +44,7 @@ def write_folder(
     with writing(folder := claim(folder)):
         (folder / "tables").mkdir()
         for name, frame in frames.items():
-            frame.to_parquet(folder / "tables" / f"{name}.parquet", index=name == "bars")
+            write_parquet(frame, folder / "tables" / f"{name}.parquet", index=name == "bars")
         for name, sheet in sheets.items():
             if sheet is not None:
                 reports.write_csv(sheet, folder / f"{name}.csv")
@@ -79,7 +80,7 @@ def read_folder(folder: Path) -> tuple[Tables, tuple[Bars, ...]]:
             raise InputError(f"{folder} has format {found}, from a newer walkcast. Upgrade.")
 
         frames: dict[str, Any] = {
-            name: pd.read_parquet(folder / "tables" / f"{name}.parquet")
+            name: read_parquet(folder / "tables" / f"{name}.parquet")
             for name in info.pop("tables")
         }
         bars = tuple(

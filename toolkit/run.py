@@ -11,6 +11,7 @@ import pandas as pd
 from walkcast.data import Bars, InputError
 from walkcast.folder import read_folder, write_folder
 from walkcast.reports import Assessment, Tables, Verdict, assess, in_notebook
+from walkcast.reports.packed import Packer, whole
 from walkcast.settings import Settings, WorkSettings, given_settings
 from walkcast.strategies import STRATEGIES
 from walkcast.strategies.settings import TradingSettings
@@ -39,9 +40,9 @@ class Run:
     def metrics(self) -> pd.DataFrame:
         return self.assessment.metrics
 
-    @property
+    @cached_property
     def weights(self) -> pd.DataFrame | None:
-        return self.tables.weights
+        return None if self.tables.weights is None else whole(self.tables.weights)
 
     @property
     def fills(self) -> pd.DataFrame | None:
@@ -143,11 +144,16 @@ def open_run(folder: str | Path) -> Run:
 
 def traded(tables: Tables, bars: Sequence[Bars], settings: Settings, workers: "Workers") -> Tables:
     """The tables with the trading ones added."""
-    from walkcast.engine.trading import trade_all
+    from walkcast.engine.trading import is_large, trade_all
     from walkcast.strategies import prepare
 
-    trading = trade_all(bars, tables.forecasts, prepare(settings.trading), workers)
+    forecasts, packer = tables.forecasts, Packer()
+    trading = trade_all(
+        bars, forecasts, prepare(settings.trading), workers, take_weights=packer.add
+    )
     said = {"notes": trading.notes, "failures": trading.failures}
     info = tables.info | {kind: tables.info[kind] + said[kind] for kind in said} | {"trading": said}
     own: dict[str, Any] = trading.tables()
+    if is_large(forecasts):
+        own["weights"] = packer.packed()
     return replace(tables, info=info, **own)

@@ -201,7 +201,8 @@ def test_a_strategy_that_lacks_the_history_for_a_horizon_is_refused_before_any_f
 def test_a_large_run_is_held_compactly_and_gives_the_same_files(tmp_path, monkeypatch):
     bars = [make_bars(f"S{seed}", seed=seed, momentum=0.3) for seed in (5, 3, 1, 4, 2)]
     options = OPTIONS | {"start": "2020-05-01", "models": ["linear", "arima"]}
-    walkcast.backtest(bars, **options).save(tmp_path / "plain", tearsheet=False)
+    plain = walkcast.backtest(bars, **options)
+    plain.save(tmp_path / "plain", tearsheet=False)
     monkeypatch.setattr("walkcast.engine.table.LARGE", 0)
     compact = walkcast.backtest(bars, **options)
     compact.save(tmp_path / "compact", tearsheet=False)
@@ -209,4 +210,8 @@ def test_a_large_run_is_held_compactly_and_gives_the_same_files(tmp_path, monkey
     assert compact.forecasts["symbol"].dtype == compact.weights["model"].dtype.name == "category"
     for file in (tmp_path / "plain").glob("*.csv"):
         assert (tmp_path / "compact" / file.name).read_text() == file.read_text(), file.name
-    assert walkcast.open_run(tmp_path / "compact").trade().equity.equals(compact.equity)
+    opened = walkcast.open_run(tmp_path / "compact")
+    assert opened.trade().equity.equals(compact.equity)
+    assert opened.assessment.extras["edge"].equals(plain.assessment.extras["edge"])
+    assert all(len(part.groupby(["model", "basis"])) == 1 for part in opened.tables.weights)
+    pd.testing.assert_frame_equal(opened.weights.astype(plain.weights.dtypes), plain.weights)

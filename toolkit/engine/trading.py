@@ -1,5 +1,6 @@
 """The trade stage: one backtrader run for each model, horizon and basis."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -44,14 +45,22 @@ class Trading:
         }
 
 
+def is_large(forecasts: pd.DataFrame) -> bool:
+    return len(forecasts) > table.LARGE
+
+
 def trade_all(
     bars: Sequence[Bars],
     forecasts: pd.DataFrame,
     settings: TradingSettings,
     workers: Workers,
     wanted: Callable[[PortfolioKey], bool] = lambda key: True,
+    take_weights: Callable[[pd.DataFrame], None] | None = None,
 ) -> Trading:
-    """Every `wanted` portfolio, buy-and-hold among them. `settings` are prepared ones."""
+    """Every `wanted` portfolio, buy-and-hold among them. `settings` are prepared ones.
+
+    A large run hands each portfolio's weights to `take_weights`, if given, and keeps none.
+    """
     rows = forecasts.groupby("model", sort=False, observed=True).indices
     all_horizons = forecasts["horizon"].to_numpy()
     horizons = sorted(set(pd.unique(all_horizons).tolist()))
@@ -67,7 +76,7 @@ def trade_all(
     keys += [PortfolioKey(HOLD, horizon, "none") for horizon in traded]
     results: dict[PortfolioKey, Done] = dict.fromkeys(filter(wanted, keys), Done(None))
 
-    large = len(forecasts) > table.LARGE
+    large = is_large(forecasts)
     names = {
         "symbol": pd.CategoricalDtype([own.symbol for own in bars]),
         "model": pd.CategoricalDtype([*rows, HOLD]),
@@ -85,7 +94,12 @@ def trade_all(
     def keep(key: PortfolioKey, done: Done) -> None:
         if large and not done.error:
             weights = done.value.weights.astype(names)
+            if take_weights:
+                take_weights(weights)
+                weights = weights[:0].copy()
             done = replace(done, value=replace(done.value, weights=weights))
+            # Backtrader's objects refer to one another, and so keep the market's arrays alive.
+            gc.collect()
         results[key] = done
 
     seconds = SECONDS_PER_ROW * len(rows["naive"]) / len(horizons)
