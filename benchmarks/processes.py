@@ -30,4 +30,4 @@ def timed(command, cache=None):
         if status:
             log.seek(0)
             raise SystemExit(f"{command} failed:\n{log.read().decode()[-3000:]}")
-    return Cost(seconds, usage.ru_maxrss / 1e6)
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e9)

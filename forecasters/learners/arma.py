@@ -79,12 +79,16 @@ class Arma:
     def value(self, pasts: Array, horizon: int) -> Array:
         """The expected value `horizon` bars after each row of `pasts` ends."""
         response = self.response(pasts.shape[1] + horizon)
-        return self.innovations(pasts) @ response[horizon:][::-1]
+        return self._effect(pasts, response[horizon:])
 
     def total(self, pasts: Array, horizon: int) -> Array:
         """The expected sum of the next `horizon` values."""
         response = np.cumsum(self.response(pasts.shape[1] + horizon))
-        return self.innovations(pasts) @ (response[horizon:] - response[:-horizon])[::-1]
+        return self._effect(pasts, response[horizon:] - response[:-horizon])
+
+    def _effect(self, pasts: Array, by_age: Array) -> Array:
+        """Each row's innovations, weighted by age. Filters commute, so one serves all the rows."""
+        return pasts @ np.ascontiguousarray(self.innovations(by_age)[::-1])
 
 
 def starting_values(series: Array, p: int, q: int) -> Iterator[Array]:

@@ -62,7 +62,7 @@ class Garch:
 
     def path(self, innovations: Array, horizon: int) -> Array:
         """Shape (horizon, rows): the expected variance of each bar after each row ends."""
-        variances = list(self.next_variance(innovations)[:, -len(self.beta) :].T)
+        variances = self._last_variances(innovations)
         squares = [*(innovations[:, -len(self.alpha) :] ** 2).T, variances[-1]]
         for _ in range(horizon - 1):
             following = (
@@ -73,3 +73,13 @@ class Garch:
             squares.append(following)
             variances.append(following)
         return np.array(variances[-horizon:])
+
+    def _last_variances(self, innovations: Array) -> list[Array]:
+        """The columns of `next_variance` that the recursion still needs, without the others."""
+        length, squares = innovations.shape[1], innovations**2
+        calm = self.next_variance(np.zeros(length))
+        by_age = lfilter(self.alpha, np.r_[1, -self.beta], np.eye(1, length)[0])
+        return [
+            calm[stop - 1] + squares[:, :stop] @ np.ascontiguousarray(by_age[:stop][::-1])
+            for stop in range(length - len(self.beta) + 1, length + 1)
+        ]
