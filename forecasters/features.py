@@ -105,7 +105,7 @@ class Features:
 
     def _unlabelled(self, sample: Sample, volatility: Volatility, own: Index, number: int) -> Rows:
         inputs = {
-            name: values[own].astype(np.float32)
+            name: values.astype(np.float32)[own]
             for name, values in self.inputs(sample, volatility).items()
         }
         unit = volatility.over(1)[own]

@@ -28,7 +28,7 @@ from walkcast.forecasters.tuning import tune
 LARGEST_FORECAST = 3.0
 """In volatilities. Anything beyond is a model extrapolating, not a forecast."""
 
-TUNED_PER_DATE = 10
+TUNED_PER_DATE = 8
 FITTED_PER_DATE = 100
 """A larger pool's symbols take turns, which bounds the time and memory of a tuning and a fit."""
 

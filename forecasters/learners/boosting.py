@@ -15,6 +15,8 @@ from walkcast.forecasters.rows import Rows
 
 LAGS = 2
 PATIENCE = 20
+BINNING = {"border_count": 15, "dev_max_subset_size_for_build_borders": 4096}
+"""A sample of a pool's rows places so few borders as well as all of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,7 @@ class FittedTrees(Fitted):
     depth: int
 
     def predict(self, rows: Rows) -> Array:
-        table = Pool(rows.table(LAGS), thread_count=1)
+        table = rows.once("pool", lambda: _pool(rows))
         return self.linear.predict(rows) + self.trees.predict(table, thread_count=1)
 
     @property
@@ -69,9 +71,13 @@ class Boosting(Learner):
 
 
 def _pools(rows: Rows) -> tuple[Pool, Pool]:
-    training, validation = (
-        Pool(part.table(LAGS), part.target, thread_count=1) for part in rows.split(VALIDATION)
-    )
+    training, validation = (_pool(part, part.target) for part in rows.split(VALIDATION))
     # `Pool.quantize` is this call on all cores. Beside a busy worker its threads spin for 60 ms.
-    training._quantize({"border_count": 15, "thread_count": 1})
+    training._quantize(BINNING | {"thread_count": 1})
     return training, validation
+
+
+def _pool(rows: Rows, target: Array | None = None) -> Pool:
+    """CatBoost reads a table by columns, and copies one that is laid out by rows."""
+    columns = np.vstack([values[:, -LAGS:].T for values in rows.inputs.values()])
+    return Pool(np.ascontiguousarray(columns).T, target, thread_count=1)

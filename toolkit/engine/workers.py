@@ -22,8 +22,8 @@ ENVIRONMENT = {
     # Loky takes a worker that has grown by 300 MB, as importing torch does, for a leaking one.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",
     # Otherwise glibc hands each large array back to the system, and faults it in again.
-    "MALLOC_MMAP_THRESHOLD_": str(2**25),
-    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(2**29),
 }
 
 
