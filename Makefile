@@ -21,7 +21,7 @@ lint: .venv/.developing
 	rm -rf build
 	$(BIN)/python -c "import setuptools; setuptools.setup()" --quiet build_py --build-lib build/lint
 	cd build/lint && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache walkcast
-	cd build/lint && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+	cd build/lint && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
 
 .PHONY: chromium
 chromium:

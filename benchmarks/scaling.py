@@ -55,10 +55,10 @@ def main():
             two, one = (cost(1, years, "--jobs", jobs) for jobs in "21")
             compare(f"Five hybrids, one symbol, {years} years, two workers and one", two, one)
     if "large" in wanted:
-        for options in (["--horizon", "1"], ["--horizon", "1", "--pooled"]):
+        for options in ([], ["--pooled"]):
             large = cost(500, 13, *light, *options, history=2)
             print(
-                f"500 symbols, 15 years, {' '.join(options)}: "
+                f"500 symbols, 15 years, four horizons{', pooled' * bool(options)}: "
                 f"{large.seconds:.0f} s, {large.gigabytes:.2f} GB",
                 flush=True,
             )

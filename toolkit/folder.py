@@ -80,8 +80,7 @@ def read_folder(folder: Path) -> tuple[Tables, tuple[Bars, ...]]:
             raise InputError(f"{folder} has format {found}, from a newer walkcast. Upgrade.")
 
         frames: dict[str, Any] = {
-            name: read_parquet(folder / "tables" / f"{name}.parquet")
-            for name in info.pop("tables")
+            name: read_parquet(folder / "tables" / f"{name}.parquet") for name in info.pop("tables")
         }
         bars = tuple(
             Bars(symbol, frame.droplevel("symbol"), about["calendar"], about["currency"])

@@ -1,5 +1,8 @@
 """ARMA and GARCH against the libraries' own estimates and forecasts."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from arch import arch_model
@@ -48,3 +51,13 @@ def test_garch_forecasts_are_archs(order):
     expected = fixed.forecast(horizon=12).variance.to_numpy()[-1]
     assert ours.path(errors[None, -256:], 12)[:, 0] == pytest.approx(expected, rel=1e-6)
     assert ours.alpha.sum() + ours.beta.sum() == pytest.approx(0.9, abs=0.08)
+
+
+def test_garch_does_not_import_matplotlib_and_leaves_it_usable():
+    script = """
+import sys
+import walkcast.forecasters.learners.garch
+assert "matplotlib" not in sys.modules
+import matplotlib.figure
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
